@@ -1,0 +1,93 @@
+"""Whose a link is, and what sort of thing it leads to."""
+
+import re
+from enum import StrEnum
+
+from rumorgraph.urls.canonical import canonical_url, post_id
+from rumorgraph.urls.hosts import registered_name
+from rumorgraph.urls.parts import split
+from rumorgraph.urls.posts import READERS
+from rumorgraph.urls.sites import ARCHIVES, FACT_CHECKERS, SHORTENERS
+
+
+class LinkKind(StrEnum):
+    PAGE = "page"  # may be an article
+    POST = "post"
+    SHORT = "short"  # only a request tells where it leads
+    SNAPSHOT = "snapshot"  # an archived copy whose address does not name the original
+    MEDIA = "media"  # an image, a recording or a document
+    FACTCHECK = "factcheck"
+    HOME = "home"
+    PROFILE = "profile"  # an account, channel or group
+    LISTING = "listing"  # a search, tag or section
+    TOOL = "tool"  # a share button, a login page
+    INVALID = "invalid"
+
+
+_MEDIA = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|svg|avif|mp[34]|m4[av]|mov|webm|wav|pdf|docx?|xlsx?|pptx?|csv|zip)$"
+).search
+_HOME = re.compile(
+    r"(?:/(?:en|es|fr|de|pt|it|ar|hi|ru|us|uk|[a-z]{2}[-_][a-z]{2}))?"
+    r"(?:/(?:index|home|default|homepage)(?:\.\w+)?)?/?"
+).fullmatch
+_HOME_QUERY = re.compile(r"(?:(?:lang|hl|locale|ref|source|src|from|m)=[^&]*&?)*").fullmatch
+_LISTING = re.compile(
+    r"(?:^|/)(?:tags?|topics?|category|categories|section|hashtag)/[^/]+(?:/page/\d+)?$"
+    r"|^/(?:search|results|explore|playlist)(?:/|$)|^/page/\d+$"
+    r"|^/(?:news|politics|world|health|opinion|blog|latest|videos?|sports?|business)$"
+).search
+_PROFILE = re.compile(r"/(?:@[^/]+|(?:authors?|profile|users?|channel|people)/[^/]+)").fullmatch
+_TOOL = re.compile(
+    r"/(?:sharer?|intent|dialog|sharearticle|sharing|submit|send|pin/create|login|signin"
+    r"|accounts/login|i/flow)(?:\.php|/(?:sharer?\.php|tweet|post|share|url|feed|button|login"
+    r"|share-offsite|compose|follow|user|retweet|like|send))?"
+).fullmatch
+_TOOL_HOSTS = ("wa.me", "api.whatsapp.com", "accounts.google.com", "consent.youtube.com")
+_SHORT_PATH = re.compile(
+    r"(?:facebook|instagram)\.com/share/.|reddit\.com/r/\w+/s/.|tiktok\.com/t/."
+    r"|news\.google\.com/(?:rss/)?articles/."
+).match
+_OTHER_NETWORKS = re.compile(
+    r"(?:linkedin\.com/(?:in|company)|rumble\.com/c|bitchute\.com/channel)/[^/]+"
+    r"|(?:gab|pinterest|patreon)\.com/[^/]+|vk\.com/(?!wall|video|photo)[^/]+"
+).fullmatch
+_FACTCHECK = re.compile(
+    r"(?<![a-z])(?:fact[-_]?check|faktenche|faktenfinder|faktencheck|reality-check|webqoof"
+    r"|fato-ou-fake|estadao-verifica|les-decodeurs|checknews|cek-?fakta|vrai-ou-fa|ap-fact"
+    r"|not-real-news)"
+).search
+
+
+def site(url: str) -> str | None:
+    """The publisher of a link, as its registered domain: `bbc.co.uk` for news.bbc.co.uk/1."""
+    parts = split(canonical_url(url))
+    return registered_name(parts[0]) if parts else None
+
+
+def link_kind(url: str) -> LinkKind:
+    """What a link leads to, as far as its address tells. Wrappers are looked through."""
+    parts = split(canonical_url(url))
+    if parts is None:
+        return LinkKind.INVALID
+    host, path, query, route = parts
+    path = path.lower()
+    if (host in READERS or path.startswith("/@")) and post_id(url):
+        return LinkKind.POST
+    if not route and _HOME(path) and _HOME_QUERY(query):
+        return LinkKind.HOME
+    if host in SHORTENERS or _SHORT_PATH(host + path):
+        return LinkKind.SHORT
+    if host in ARCHIVES:
+        return LinkKind.SNAPSHOT
+    if host in _TOOL_HOSTS or _TOOL(path):
+        return LinkKind.TOOL
+    if _LISTING(path) or (path == "/" and query.startswith(("s=", "q="))):
+        return LinkKind.LISTING
+    if host in READERS or _PROFILE(path) or _OTHER_NETWORKS(host + path):
+        return LinkKind.PROFILE
+    if _MEDIA(path):
+        return LinkKind.MEDIA
+    if host in FACT_CHECKERS or registered_name(host) in FACT_CHECKERS or _FACTCHECK(host + path):
+        return LinkKind.FACTCHECK
+    return LinkKind.PAGE
