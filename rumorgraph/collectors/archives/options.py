@@ -1,0 +1,27 @@
+"""What the user can tell an import beyond its format and paths."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from rumorgraph.recipe.section import Section
+
+
+class ImportOptions(Section):
+    dataset: str | None = Field(None, pattern=r"^\w[\w.-]*$")
+    """The name of the set in the workspace. Default: the published set's, or `own`."""
+    platform: str | None = Field(None, pattern=r"^[a-z][a-z0-9]*$")
+    """The prefix for a table's post and user ids that have none, such as `x`."""
+    map: dict[str, str] = Field(default_factory=dict)
+    """The file's column for each of the table's, where the names differ."""
+    dates: Literal["day-first", "month-first"] | None = None
+    """How to read a date such as 03/04/2020."""
+    encoding: str | None = None
+    """The encoding of text files. Default: UTF-8, or what a byte-order mark says."""
+    sheet: str | None = None
+    """Which sheet of a workbook to read, where it has several."""
+    set_aside: Path | None = None
+    """Write bad rows to this CSV file and import the rest, in place of stopping."""
+    max_unpacked_gb: float = Field(20, gt=0)
+    """The most that archives may unpack to."""

@@ -1,0 +1,105 @@
+"""Conversations kept as a folder each, as PHEME and RumourEval keep them."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rumorgraph.collectors.archives.job import Job, blaming, json_files
+from rumorgraph.collectors.archives.trees import single_parents
+from rumorgraph.collectors.social.x import v1
+from rumorgraph.collectors.social.x.parsed import Parsed
+from rumorgraph.errors import InputError
+
+_SOURCE_FOLDERS = ("source-tweets", "source-tweet")
+_REPLY_FOLDERS = ("reactions", "replies")
+
+
+def thread_folders(job: Job) -> list[Path]:
+    found = []
+    for folder, folders, _ in job.walk():
+        if any(name in folders for name in _SOURCE_FOLDERS):
+            found.append(folder.absolute())
+            folders.clear()
+    if not found:
+        raise job.not_found("a folder for each thread, with source-tweets/ or source-tweet/ in it")
+    return found
+
+
+class Threads:
+    """Gathers the posts and trees of many threads, to add them to the job at once."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.tweets = Parsed()
+        self.stories: dict[str, dict[str, Any]] = {}
+        self.nodes: dict[tuple[str, str], int] = {}  # (story, post), numbered
+        self._edges: list[tuple[int, int]] = []  # (child, parent)
+
+    def read_tweet(self, path: str) -> str:
+        with blaming(path):
+            return v1.add_tweet(self.tweets, v1.decode_tweet(self.job.read(path)), embedded=False)
+
+    def add(self, folder: Path, platform: str, read_post: Callable[[str], str]) -> str:
+        """Read a thread with `read_post`, which gives a file's post id. Returns the story's id."""
+        sources = [path for name in _SOURCE_FOLDERS for path in json_files(folder / name)]
+        if len(sources) != 1:
+            raise InputError(f"{folder} has {len(sources)} source posts, and a thread needs one.")
+        story = read_post(sources[0])
+        self.stories[story] = {"story_id": story, "kind": "post", "post_id": story}
+        posts = [read_post(path) for name in _REPLY_FOLDERS for path in json_files(folder / name)]
+        self.job.count("copies of the source among its replies dropped", posts.count(story))
+        numbers = {post: self.share(story, post) for post in (story, *posts)}
+        if (path := folder / "structure.json").is_file():
+            structure = self.job.json(path, dict[str, Any])
+            self.job.count("structures with several tops", len(structure) > 1)
+            placed = {story}
+            for post, parent in self._pairs(structure, platform, numbers):
+                placed.add(post)
+                if parent and post != story:
+                    self._edges.append((numbers[post], numbers[parent]))
+            self.job.count("posts absent from the structure, kept", len(numbers) - len(placed))
+        return story
+
+    def share(self, story: str, post: str) -> int:
+        return self.nodes.setdefault((story, post), len(self.nodes))
+
+    def finish(self, other_posts: pa.Table | None = None) -> None:
+        with blaming("the threads"):
+            tables = self.tweets.tables()
+        if other_posts is not None:
+            both = [tables["posts"], other_posts]
+            tables["posts"] = pa.concat_tables(both, promote_options="default")
+        self.job.add_tables(tables)
+        posts = tables["posts"]
+
+        story_ids, post_ids = map(pa.array, zip(*self.nodes, strict=True))
+        times = posts["created_at"].take(pc.index_in(post_ids, posts["post_id"]))
+        child, parent = np.array(self._edges, np.int64).reshape(-1, 2).T
+        parents = single_parents(self.job, child, parent, times.cast(pa.int64()).to_numpy())
+        parent_ids = post_ids.take(pa.array(parents, mask=parents < 0))
+        shares = {"story_id": story_ids, "post_id": post_ids, "parent_id": parent_ids}
+        self.job.add("shares", pa.table(shares))
+
+        sources = posts.take(pc.index_in(pa.array(list(self.stories)), posts["post_id"]))
+        about = sources.select(["text", "language", "created_at"])
+        about = about.rename_columns({"created_at": "published_at"}).to_pylist()
+        self.job.add_stories([a | b for a, b in zip(self.stories.values(), about, strict=True)])
+
+    def _pairs(
+        self, structure: dict[str, Any], platform: str, present: dict[str, int]
+    ) -> Iterator[tuple[str, str | None]]:
+        """(post, parent) pairs. The replies to a post without a file move up to its parent."""
+        pending: list[tuple[Any, str | None]] = [(structure, None)]
+        while pending:
+            level, parent = pending.pop()
+            for key, below in level.items() if isinstance(level, dict) else ():
+                if (post := f"{platform}:{key}") in present:
+                    yield post, parent
+                    pending.append((below, post))
+                else:
+                    self.job.count("ids in a structure without a file dropped")
+                    pending.append((below, parent))
