@@ -1,0 +1,16 @@
+"""One module for each kind of graph."""
+
+from typing import Any
+
+from rumorgraph.builders.base import Builder, GraphOptions
+from rumorgraph.registry import Registry
+
+KINDS: Registry[type[Builder[Any]]] = Registry(
+    "graph kind",
+    "rumorgraph.builders",
+    {
+        "propagation": "rumorgraph.builders.propagation:Propagation",
+    },
+)
+
+__all__ = ["KINDS", "Builder", "GraphOptions"]

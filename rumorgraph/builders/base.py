@@ -1,0 +1,58 @@
+"""What a kind of graph has to say about itself."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from rumorgraph.graphs import Shard, Spec
+from rumorgraph.recipe import Section
+from rumorgraph.store import Database
+
+
+class GraphOptions(Section):
+    dataset: str | None = None
+    """Use only the stories of this imported set, or "collected" for those of none."""
+
+
+Options = TypeVar("Options", bound=GraphOptions)
+
+
+class Builder(ABC, Generic[Options]):
+    """A builder never reads labels. What depends on them is an encoder in `graphs`.
+
+    `shard` may run in another process, so a builder holds only what can be pickled.
+    """
+
+    Options: ClassVar[type[GraphOptions]] = GraphOptions
+    # Raise it when the same inputs give other graphs, so that stored shards are built again.
+    revision: ClassVar[int] = 1
+
+    def __init__(self, options: Options, cache: Path) -> None:
+        self.options = options
+        self.cache = cache  # for text models' results
+
+    @property
+    def whole(self) -> bool:
+        """True for one graph of the whole workspace, which is one shard."""
+        return False
+
+    @abstractmethod
+    def spec(self, db: Database) -> Spec:
+        """The types and features of the graphs. `db` has the workspace's tables."""
+
+    @abstractmethod
+    def inputs(self, db: Database) -> dict[str, str]:
+        """Queries, by name, for everything that `shard` reads.
+
+        `db` has the workspace's tables, and `chosen`: the `story_id`, `shard`, `position` and
+        `imported` flag of each story to build. Unless the graph is whole, each query has a `shard`
+        column. A shard is built again only when its rows of these queries change.
+        """
+
+    @abstractmethod
+    def shard(self, db: Database, spec: Spec) -> Shard:
+        """Build one shard. `db` has a view of each input, with that shard's rows in any order."""
+
+    def files(self) -> list[Path]:
+        """The user's own files that the graphs depend on."""
+        return []

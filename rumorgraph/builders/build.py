@@ -1,0 +1,155 @@
+"""Runs a builder: shards first, then labels, a split and the encoders fitted on it."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from hashlib import file_digest
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rumorgraph.builders.base import Builder
+from rumorgraph.builders.sharding import build_shards, choose_stories
+from rumorgraph.builders.targets import choose_task, gather_sources, gather_targets, with_extent
+from rumorgraph.errors import InputError
+from rumorgraph.graphs import GraphSet, Shard
+from rumorgraph.graphs.fitting import Fitted, fit
+from rumorgraph.graphs.manifest import Manifest
+from rumorgraph.graphs.splits import SplitOptions, assign
+from rumorgraph.graphs.targets import class_names
+from rumorgraph.schema import TABLES
+from rumorgraph.schema.ids import content_id
+from rumorgraph.store import Snapshot
+
+
+@dataclass
+class Request:
+    name: str
+    kind: str
+    builder: Builder[Any]
+    split: SplitOptions
+
+    def structure(self) -> str:
+        """Fingerprints all that decides the graphs' structure besides the workspace's tables."""
+        builder = self.builder
+        digests = []
+        for path in builder.files():
+            with path.open("rb") as file:
+                digests.append(file_digest(file, "sha256").hexdigest())
+        options = builder.options.model_dump_json()
+        return content_id("structure", self.kind, str(builder.revision), options, *digests)
+
+    def inputs(self, snapshot: Snapshot) -> str:
+        """Fingerprints all that decides the GraphSet. Builds write `splits`, so it is not here."""
+        files = snapshot.fingerprint(*(TABLES.keys() - {"splits"}))
+        return content_id("inputs", self.structure(), self.split.model_dump_json(), *files)
+
+
+@dataclass
+class Built:
+    """A GraphSet whose shards are on disk, ready to publish."""
+
+    manifest: Manifest
+    targets: pa.Table
+    fitted: Fitted
+    new_sides: list[dict[str, str]]  # rows for the table `splits`
+
+
+def build(
+    request: Request,
+    snapshot: Snapshot,
+    folder: Path,
+    earlier: GraphSet | None,
+    executor: Executor,
+    *,
+    refit: bool,
+) -> Built:
+    builder, dataset = request.builder, request.builder.options.dataset
+    with snapshot.connect() as db:
+        choose_stories(db, snapshot, builder)
+        spec = builder.spec(db)
+        posts = any(kind.name == spec.target and kind.identifies == "post" for kind in spec.nodes)
+        if request.split.task and not posts:  # refuse a wrong task before the slow part
+            db.execute("CREATE TEMP VIEW wanted AS SELECT story_id AS target_id FROM chosen")
+            choose_task(db, request.split.task, dataset, posts)
+            db.execute("DROP VIEW wanted")
+        settings = content_id("shards", request.structure(), spec.model_dump_json())
+        kept = earlier.manifest.shards if earlier else []
+        entries = build_shards(db, builder, spec, settings, folder / "parts", kept, executor)
+        if not any(entry.graphs for entry in entries):
+            reasons = sorted({reason for e in entries for reason, n in e.counted.items() if n})
+            raise InputError(
+                f"No story gives a {request.kind} graph ({'; '.join(reasons) or 'none is chosen'})."
+            )
+
+        def shards() -> Iterator[Shard]:
+            return (Shard.read(folder / "parts" / entry.name, spec) for entry in entries)
+
+        ids = [
+            s.nodes[spec.target]["id"] if spec.target else s.graphs["story_id"] for s in shards()
+        ]
+        unique = pa.chunked_array([chunk for column in ids for chunk in column.chunks]).unique()
+        db.register("wanted", pa.table({"target_id": unique.drop_null()}))
+        task = choose_task(db, request.split.task, dataset, posts)
+        targets = gather_targets(db, task, dataset, posts)
+        if spec.target is None:
+            targets = with_extent(targets, shards())
+        # Sides are stored by what decides them, so that graphs of one task share one split.
+        scheme = request.split.model_copy(update={"task": task}).model_dump_json(
+            exclude_defaults=True
+        )
+        scheme = f"{dataset or '*'} {scheme}"
+        query = "SELECT target_id, split FROM splits WHERE scheme = ?"
+        stored = dict(db.execute(query, [scheme]).fetchall())
+        sources = gather_sources(db)
+
+    split = assign(targets, request.split, stored)
+    manifest = Manifest(
+        name=request.name,
+        kind=request.kind,
+        options=builder.options.model_dump(mode="json"),
+        split_options=request.split.model_dump(mode="json"),
+        spec=spec,
+        shards=entries,
+        task=task,
+        classes=class_names(targets["label"].unique().to_pylist()),
+        split=split.method,
+        notes=split.notes + _late_note(split.targets),
+        left_out=split.left_out,
+        sources=sources,
+        commit=snapshot.commit,
+        inputs=request.inputs(snapshot),
+        labelling=f"labelling-{uuid4().hex}",
+    )
+    frozen = None if refit else _still_valid(earlier, manifest, split.targets)
+    sides = split.targets.select(["target_id", "split"]).drop_null().to_pylist()
+    return Built(
+        manifest,
+        split.targets,
+        fit(spec, shards, split.targets, frozen),
+        [row | {"scheme": scheme} for row in sides if stored.get(row["target_id"]) != row["split"]],
+    )
+
+
+def _late_note(targets: pa.Table) -> list[str]:
+    late = pc.sum(targets["past_verdict"]).as_py()
+    note = (
+        f"{late} stories' graphs run past their verdict's date: see `past_verdict` in the targets."
+    )
+    return [note] if late else []
+
+
+def _still_valid(earlier: GraphSet | None, manifest: Manifest, targets: pa.Table) -> Fitted | None:
+    """The earlier encoders, if they fit these features and saw nothing that is now held out."""
+    same = {"kind", "options", "spec", "task", "split_options"}
+    if not earlier or earlier.manifest.model_dump(include=same) != manifest.model_dump(
+        include=same
+    ):
+        return None
+    trained = earlier.targets.filter(pc.field("split") == "train")["target_id"]
+    held_out = targets.filter(pc.field("split") != "train")["target_id"]
+    seen = pc.any(pc.is_in(held_out, trained.combine_chunks())).as_py()
+    return earlier.fitted if len(trained) and not seen else None

@@ -1,0 +1,6 @@
+"""Features of posts and users that several kinds of graph share."""
+
+from rumorgraph.builders.features.options import FeatureOptions
+from rumorgraph.builders.features.posts import PostFeatures
+
+__all__ = ["FeatureOptions", "PostFeatures"]

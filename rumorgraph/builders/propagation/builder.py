@@ -1,0 +1,128 @@
+"""The graph kind `propagation`: nodes are posts."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rumorgraph.builders.base import Builder
+from rumorgraph.builders.features import PostFeatures
+from rumorgraph.builders.forest import NONE
+from rumorgraph.builders.propagation import shape
+from rumorgraph.builders.propagation.edges import FLAGS, flagged_edges, follow_pairs, tree_edges
+from rumorgraph.builders.propagation.layout import Layout, lay_out
+from rumorgraph.builders.propagation.options import PropagationOptions
+from rumorgraph.builders.propagation.parents import infer_parents
+from rumorgraph.builders.propagation.posts import UNKNOWN, read_posts, scattered
+from rumorgraph.builders.spread import cut, follows_input, spread_inputs
+from rumorgraph.graphs import EdgeType, NodeType, Shard, Spec
+from rumorgraph.schema.table import TIME
+from rumorgraph.store import Database
+from rumorgraph.store.sql import arrow, scalar
+
+
+class Propagation(Builder[PropagationOptions]):
+    Options = PropagationOptions
+
+    def spec(self, db: Database) -> Spec:
+        options = self.options
+        flagged = options.shape == "flagged"
+        features = self._features().declared(db) + options.select(shape.NODE_FEATURES)
+        edges = EdgeType(
+            source="post",
+            name="linked" if flagged else "spread",
+            target="post",
+            symmetric=flagged,
+            features=FLAGS if flagged else (),
+        )
+        return Spec(
+            nodes=(NodeType(name="post", identifies="post", features=features),),
+            edges=(edges,),
+            features=options.select(shape.GRAPH_FEATURES),
+            rooted=True,
+            tree=not flagged,
+        )
+
+    def inputs(self, db: Database) -> dict[str, str]:
+        features = self._features()
+        mentions = "mentions" if self.options.parents == "window" else "[]::VARCHAR[]"
+        for_rules = (
+            "follower_count AS rule_followers, protected IS NOT true AS rule_public,"
+            f" {mentions} AS rule_mentions"
+        )
+        inputs = spread_inputs(db, ", ".join([for_rules, *features.selected()]))
+        return inputs | {"follows": follows_input()} | features.inputs(db)
+
+    def shard(self, db: Database, spec: Spec) -> Shard:
+        counted = cut(db, self.options)
+        posts = read_posts(db, counted)
+        counted["stories without a graph: no posts"] = scalar(
+            db, "SELECT count(*) FROM stories ANTI JOIN nodes USING (story_id)"
+        )
+        several = infer_parents(db, posts, self.options)
+        given = any(feature.group == "given" for feature in spec.nodes[0].features)
+        by_id = _ranks_by_id(db, len(posts)) if given else None
+        layout = lay_out(posts, several, self.options, by_id, counted)
+
+        laid = {"row": layout.posts.row, "position": layout.posts.story, "graph": layout.graph}
+        db.register("laid", pa.table(laid | {"node": np.arange(len(layout.graph))}))
+        flagged = self.options.shape == "flagged"
+        nothing = np.zeros(0, np.int64)
+        needed = flagged or "network" in self.options.groups
+        follows = follow_pairs(db) if needed else (nothing, nothing)
+        node_shape, graph_shape = shape.shape_features(layout, follows)
+
+        rows, stories = _rows(db, layout)
+        elapsed = pa.array(layout.posts.elapsed, mask=layout.posts.elapsed == UNKNOWN)
+        times = pc.add(stories["start"].cast(pa.int64()), elapsed).cast(TIME).combine_chunks()
+        is_root = pa.array(layout.posts.row == NONE)
+        nodes = {
+            "graph": layout.graph,
+            "id": pc.if_else(is_root, stories["story_id"], rows["post_id"]),
+            "time": times,
+            "text": pc.coalesce(rows["text"], _story_texts(db, layout)),
+            "user_id": rows["user_id"],
+            "story_id": stories["story_id"],
+        }
+        features = spec.nodes[0].features
+        nodes |= self._features().columns(db, features, pa.table(nodes), rows, stories["is_cut"])
+        nodes |= {f.name: node_shape[f.name] for f in features if f.name in node_shape}
+
+        story_ids = stories["story_id"].take(layout.starts)
+        graph_ids = story_ids
+        if self.options.per == "cascade":
+            top = layout.starts + (self.options.shape == "tree")
+            graph_ids = pc.binary_join_element_wise(story_ids, nodes["id"].take(top), " ")
+        graphs = {"graph_id": graph_ids, "story_id": story_ids, "time": times.take(layout.starts)}
+        graphs |= {feature.name: graph_shape[feature.name] for feature in spec.features}
+        edges = flagged_edges(layout, follows, times) if flagged else tree_edges(layout, times)
+        return Shard(
+            pa.table(graphs), {"post": pa.table(nodes)}, {spec.edges[0].relation: edges}, counted
+        )
+
+    def _features(self) -> PostFeatures:
+        return PostFeatures(self.options, self.cache)
+
+
+def _rows(db: Database, layout: Layout) -> tuple[pa.Table, pa.Table]:
+    """For each node, its row of `nodes` (nulls for a news root) and its story's of `windows`."""
+    row = layout.posts.row
+    unused = "story_id, parent_id, via_id, root_id, given_parent, rule_mentions"
+    stored = arrow(db, f"SELECT * EXCLUDE ({unused}) FROM nodes").combine_chunks()
+    place = np.append(np.argsort(np.asarray(stored["row"])), 0)[row]
+    stories = arrow(db, "SELECT position, story_id, start, is_cut FROM windows ORDER BY position")
+    return (
+        stored.take(pa.array(place, mask=row == NONE)),
+        stories.take(np.searchsorted(np.asarray(stories["position"]), layout.posts.story)),
+    )
+
+
+def _story_texts(db: Database, layout: Layout) -> pa.ChunkedArray:
+    """A story's text, at its news root and at its source post."""
+    posts = layout.posts
+    stories = arrow(db, "SELECT position, text FROM windows ORDER BY position")
+    place = np.searchsorted(np.asarray(stories["position"]), posts.story)
+    return stories["text"].take(pa.array(place, mask=(posts.row != NONE) & ~posts.is_source))
+
+
+def _ranks_by_id(db: Database, size: int) -> np.ndarray:
+    return scattered(arrow(db, "SELECT row, row_number() OVER (ORDER BY post_id) FROM nodes"), size)

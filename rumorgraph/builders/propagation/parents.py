@@ -1,0 +1,205 @@
+"""Rules that give a parent to a repost that only names the original.
+
+A repost's candidates are the earlier posts of its cascade: the original and its other reposts.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from rumorgraph.builders.forest import NONE
+from rumorgraph.builders.propagation.options import PropagationOptions
+from rumorgraph.builders.propagation.posts import BASIS, Posts
+from rumorgraph.store import Database
+from rumorgraph.store.sql import arrow
+
+_CELLS = 1 << 20  # how many (repost, candidate) pairs are weighed at once
+
+
+@dataclass
+class Edges:
+    source: np.ndarray
+    target: np.ndarray
+    basis: np.ndarray
+    weight: np.ndarray
+
+
+class Cascades:
+    """The posts that are in a cascade, sorted by cascade and then by time."""
+
+    def __init__(self, db: Database, posts: Posts) -> None:
+        members = np.flatnonzero(posts.cascade != NONE)
+        self.node = members[np.argsort(posts.cascade[members], kind="stable")]
+        self.place = np.arange(len(self.node))
+        begins = np.diff(posts.cascade[self.node], prepend=NONE) != 0
+        self.first = np.maximum.accumulate(np.where(begins, self.place, 0))
+        self.elapsed = posts.elapsed[self.node]
+        # The places of the reposts that need a parent and have a candidate.
+        self.asking = np.flatnonzero(posts.inferable[self.node] & ~begins)
+        self.db = db
+        placed = {"row": posts.row[self.node], "place": self.place, "first": self.first}
+        db.register("placed", pa.table(placed))
+        db.execute("""
+            CREATE TEMP TABLE members AS
+            SELECT place, first, story_id, post_id, user_id, created_at, rule_followers,
+                rule_public, rule_mentions
+            FROM placed JOIN nodes USING (row)
+        """)
+
+    def column(self, sql: str) -> np.ndarray:
+        return np.asarray(arrow(self.db, f"SELECT {sql} FROM members ORDER BY place")[0])
+
+
+def infer_parents(db: Database, posts: Posts, options: PropagationOptions) -> Edges | None:
+    """Set `posts.parent` for the reposts that lack one. A rule with several returns them all."""
+    if not posts.inferable.any():
+        return None
+    cascades = Cascades(db, posts)
+    if not len(cascades.asking):
+        return None
+    if options.parents == "window":
+        found = _window(cascades, options)
+    elif options.parents == "probabilistic":
+        found = _probabilistic(cascades, options)
+    else:
+        found = _followed(cascades, fall_back=options.parents == "followed")
+    found.source, found.target = cascades.node[found.source], cascades.node[found.target]
+    latest = np.diff(found.target, append=NONE) != 0  # edges come sorted by target, then source
+    target = found.target[latest]
+    posts.parent[target] = found.source[latest]
+    posts.basis[target] = found.basis[latest]
+    posts.weight[target] = found.weight[latest]
+    return found if options.parents == "window" else None
+
+
+def _followed(cascades: Cascades, fall_back: bool) -> Edges:
+    """The latest candidate whose author the reposter follows, weighted 1 / such authors.
+
+    With `fall_back`, a repost without one takes the most-followed candidate, weighted by its share
+    of the candidates' followers. Otherwise it stays under the original.
+    """
+    pairs = arrow(cascades.db, """
+        SELECT child.place, max(candidate.place) AS parent, count(*) AS choices
+        FROM (
+            SELECT place, first, followee_id
+            FROM members JOIN follows
+                ON follows.story_id = members.story_id AND follower_id = user_id
+            WHERE coalesce(follows.created_at <= members.created_at, true)) AS child
+        ASOF JOIN members AS candidate ON candidate.first = child.first
+            AND candidate.user_id = followee_id AND candidate.place < child.place
+        GROUP BY ALL
+    """)  # fmt: skip
+    size = len(cascades.place)
+    parent, weight = np.full(size, NONE), np.ones(size)
+    place = np.asarray(pairs["place"])
+    parent[place], weight[place] = np.asarray(pairs["parent"]), 1 / np.asarray(pairs["choices"])
+    target = cascades.asking
+    if not fall_back:
+        target = target[parent[target] != NONE]
+        return Edges(
+            parent[target], target, np.full(len(target), BASIS["diffusion"]), weight[target]
+        )
+    basis = np.where(parent[target] == NONE, BASIS["most_followed"], BASIS["followed"])
+    left = target[parent[target] == NONE]
+    followers = _followers(cascades)
+    # Lifting each cascade above those before it makes one running maximum serve them all.
+    lifted = np.unique(followers, return_inverse=True)[1] + cascades.first * size
+    is_record = np.diff(np.maximum.accumulate(lifted), prepend=-1) > 0
+    parent[left] = np.maximum.accumulate(np.where(is_record, cascades.place, 0))[left - 1]
+    weight[left] = _follower_share(cascades, followers, parent[left], left)
+    return Edges(parent[target], target, basis, weight[target])
+
+
+def _window(cascades: Cascades, options: PropagationOptions) -> Edges:
+    """Han et al.: every public candidate within the window, and any that mentions the reposter."""
+    public = np.flatnonzero(cascades.column("rule_public"))
+    span = options.window_hours * 3600e6
+    asking = cascades.asking
+    before = np.searchsorted(public, asking)
+    sources, targets = [], []
+    for step in range(1, options.max_parents + 1):
+        asking, before = asking[before >= step], before[before >= step]
+        source = public[before - step]
+        near = (source >= cascades.first[asking]) & (
+            cascades.elapsed[asking] - cascades.elapsed[source] <= span
+        )
+        asking, before = asking[near], before[near]
+        sources.append(source[near])
+        targets.append(asking)
+    near_pairs = {"source": np.concatenate(sources), "target": np.concatenate(targets)}
+    cascades.db.register("near", pa.table(near_pairs))
+    cascades.db.register("asking", pa.table({"place": cascades.asking}))
+    found = arrow(cascades.db, f"""
+        SELECT source, target, basis, 1 / count(*) OVER (PARTITION BY target) AS weight FROM (
+            SELECT source, target, min(basis) AS basis FROM (
+                SELECT *, {BASIS["window"]} AS basis FROM near
+                UNION ALL
+                SELECT naming.place, child.place, {BASIS["mention"]}
+                FROM (SELECT place, first, unnest(rule_mentions) AS user_id FROM members) AS naming
+                JOIN (FROM members SEMI JOIN asking USING (place)) AS child USING (first, user_id)
+                WHERE naming.place < child.place)
+            GROUP BY source, target
+            QUALIFY row_number() OVER (PARTITION BY target ORDER BY source DESC)
+                <= {options.max_parents})
+        ORDER BY target, source
+    """)  # fmt: skip
+    return Edges(*(np.asarray(column) for column in found.columns))
+
+
+def _probabilistic(cascades: Cascades, options: PropagationOptions) -> Edges:
+    """PDI (DeVerna et al. 2024): one draw from a mix of followers and recency.
+
+    The weight is the drawn parent's probability. Draws depend on the post's id alone, so that other
+    posts and the shard's bounds cannot change them.
+    """
+    target = cascades.asking
+    bits = cascades.column(f"md5_number_lower('{options.draw} ' || post_id)")[target]
+    by_followers = (bits >> np.uint64(32)) / 2**32 < options.gamma
+    chance = (bits & np.uint64(2**32 - 1)) / 2**32
+
+    followers = _followers(cascades)
+    running = np.concatenate([[0], np.cumsum(followers)])
+    first = cascades.first[target]
+    total = running[target] - running[first]
+    drawn = running[first] + (chance * total).astype(np.int64)
+    parent = np.where(
+        total > 0,
+        np.searchsorted(running, drawn, side="right") - 1,
+        first + (chance * (target - first)).astype(np.int64),
+    )
+
+    recency = np.zeros(len(target))
+    reach = np.minimum(target - first, options.lookback)
+    order = np.argsort(reach, kind="stable")  # so that small cascades get narrow blocks
+    rows = max(_CELLS // options.lookback, 1)
+    for start in range(0, len(order), rows):
+        block = order[start : start + rows]
+        back = np.arange(1, reach[block].max() + 1)
+        candidates = np.maximum(target[block, None] - back, first[block, None])
+        seconds = (cascades.elapsed[target[block], None] - cascades.elapsed[candidates]) / 1e6
+        pull = np.where(back <= reach[block, None], (np.abs(seconds) + 0.1) ** -options.alpha, 0)
+        summed = np.cumsum(pull, axis=1)
+        step = (summed <= chance[block, None] * summed[:, -1:]).sum(axis=1)
+        parent[block] = np.where(by_followers[block], parent[block], target[block] - 1 - step)
+        step = target[block] - 1 - parent[block]
+        picked = pull[np.arange(len(block)), np.minimum(step, len(back) - 1)]
+        recency[block] = np.where(step < len(back), picked, 0) / summed[:, -1]
+
+    share = _follower_share(cascades, followers, parent, target)
+    weight = options.gamma * share + (1 - options.gamma) * recency
+    return Edges(parent, target, np.full(len(target), BASIS["probabilistic"]), weight)
+
+
+def _followers(cascades: Cascades) -> np.ndarray:
+    return cascades.column("greatest(coalesce(rule_followers, 0), 0)")
+
+
+def _follower_share(
+    cascades: Cascades, followers: np.ndarray, parent: np.ndarray, target: np.ndarray
+) -> np.ndarray:
+    """The parent's share of all candidates' followers; an equal share where none has any."""
+    running = np.concatenate([[0], np.cumsum(followers)])
+    first = cascades.first[target]
+    total = running[target] - running[first]
+    return np.where(total > 0, followers[parent] / np.maximum(total, 1), 1 / (target - first))

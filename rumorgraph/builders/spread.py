@@ -1,0 +1,148 @@
+"""Which posts of a story a graph may show: the cut-off, and the posts that give the label away."""
+
+from typing import Literal
+
+import pyarrow as pa
+from pydantic import PositiveFloat, PositiveInt
+
+from rumorgraph.builders.base import GraphOptions
+from rumorgraph.store import Database
+from rumorgraph.store.sql import arrow
+from rumorgraph.urls import canonical_url
+
+DEFAULT_HOURS = 24
+_ENDLESS_HOURS = 1e7  # past any real spread, and within what a timestamp holds
+
+# The last two labels of a URL's host, to find cheaply the few links worth canonicalising.
+_SITE = r"regexp_extract(lower(url), '^(?:\w+://)?[^/?#]*?([^./?#]+\.[^./?#:]+)(?:[:/?#]|$)', 1)"
+
+
+class SpreadOptions(GraphOptions):
+    hours: PositiveFloat | Literal["all"] | None = None
+    """Keep each story's first hours. Default: 24 for collected stories, all for imported sets."""
+    posts: PositiveInt | None = None
+    """Keep each story's first posts."""
+
+
+def spread_inputs(db: Database, columns: str = "") -> dict[str, str]:
+    """The inputs that `cut` reads. `columns` selects more from `posts` and their `users`."""
+    db.register("factcheck_links", _factcheck_links(db))
+    return {
+        "stories": """
+            SELECT shard, story_id, position, imported, post_id AS source_id, published_at,
+                nullif(concat_ws(' ', title, text), '') AS text
+            FROM chosen JOIN stories USING (story_id)
+        """,
+        "posts": f"""
+            SELECT shard, story_id, post_id, user_id, posts.kind, posts.parent_id, via_id, root_id,
+                shares.parent_id AS given_parent, delay, posts.created_at, posts.text
+                {"," * bool(columns)} {columns}
+            FROM shares JOIN chosen USING (story_id) JOIN posts USING (post_id)
+            LEFT JOIN users USING (user_id)
+        """,
+        "citing": """
+            SELECT DISTINCT shard, story_id, post_id
+            FROM (SELECT post_id, unnest(urls) AS url FROM posts) JOIN factcheck_links USING (url)
+            JOIN shares USING (post_id) JOIN chosen USING (story_id) JOIN stories USING (story_id)
+            WHERE canonical IS DISTINCT FROM stories.canonical_url
+                AND (NOT imported OR story_id IN (
+                    SELECT story_id FROM appearances UNION ALL SELECT story_id FROM links))
+        """,
+    }
+
+
+def follows_input() -> str:
+    """The follows among each story's sharers."""
+    return """
+        WITH sharers AS MATERIALIZED (
+            SELECT DISTINCT position, user_id
+            FROM shares JOIN chosen USING (story_id) JOIN posts USING (post_id))
+        SELECT shard, story_id, follower_id, followee_id, created_at
+        FROM follows JOIN sharers ON follower_id = user_id
+        SEMI JOIN sharers AS other
+            ON other.position = sharers.position AND other.user_id = followee_id
+        JOIN chosen USING (position) WHERE follower_id != followee_id
+    """
+
+
+def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
+    """Make the tables `spread` and `windows` in a shard's database, and count what is left out.
+
+    `spread` has the kept rows of `posts`, with `is_source` and `elapsed`: microseconds since the
+    story began. `windows` has the rows of `stories`, with that `start`, `is_cut`, and the `cutoff`
+    after which nothing may be used (null for none).
+    """
+    hours = (
+        f"CASE WHEN NOT imported THEN {DEFAULT_HOURS} END" if options.hours is None
+        else "NULL" if options.hours == "all"
+        else min(options.hours, _ENDLESS_HOURS)
+    )  # fmt: skip
+    first = options.posts
+    db.execute(f"""
+        CREATE TEMP TABLE usable AS
+        SELECT posts.*, post_id IS NOT DISTINCT FROM source_id AS is_source,
+            round(delay * 1e6)::BIGINT AS given_elapsed
+        FROM posts JOIN stories USING (story_id) ANTI JOIN citing USING (story_id, post_id)
+        ANTI JOIN citing AS original
+            ON (original.story_id, original.post_id) = (posts.story_id, parent_id)
+            AND kind = 'repost';
+
+        CREATE TEMP TABLE windows AS
+        SELECT stories.*, start, round(({hours})::DOUBLE * 3600e6)::BIGINT AS span,
+            span IS NOT NULL OR {first is not None} AS is_cut,
+            start + to_microseconds(span) AS cutoff
+        FROM stories LEFT JOIN (
+            SELECT story_id, coalesce(min(began) FILTER (is_source), min(began)) AS start
+            FROM (SELECT *, created_at - to_microseconds(coalesce(given_elapsed, 0)) AS began
+                  FROM usable)
+            GROUP BY ALL) USING (story_id);
+
+        CREATE TEMP VIEW timed AS
+        SELECT usable.* EXCLUDE (given_elapsed), is_cut, span,
+            coalesce(given_elapsed, epoch_us(created_at) - epoch_us(start)) AS elapsed
+        FROM usable JOIN windows USING (story_id);
+
+        CREATE TEMP VIEW in_time AS FROM timed
+        WHERE NOT is_cut OR is_source OR elapsed <= coalesce(span, elapsed);
+    """)
+    if first is None:
+        db.execute("CREATE TEMP VIEW spread AS FROM in_time")
+    else:
+        db.execute(f"""
+            CREATE TEMP TABLE spread AS FROM in_time QUALIFY row_number() OVER (
+                PARTITION BY story_id ORDER BY is_source DESC, elapsed, post_id) <= {first};
+            UPDATE windows SET cutoff = start + to_microseconds(last) FROM (
+                SELECT story_id, max(elapsed) AS last FROM spread
+                GROUP BY ALL HAVING count(*) = {first}) AS filled
+            WHERE filled.story_id = windows.story_id
+        """)
+    given, usable, untimed, kept, early = db.sql("""
+        SELECT (SELECT count(*) FROM posts), (SELECT count(*) FROM usable),
+            (SELECT count(*) FROM timed WHERE is_cut AND NOT is_source AND elapsed IS NULL),
+            count(*), count(*) FILTER (created_at < published_at - INTERVAL 1 DAY)
+        FROM spread JOIN windows USING (story_id)
+    """).fetchall()[0]
+    return {
+        "posts left out: they cite a fact-check": given - usable,
+        "posts left out: no time, so not known to be before the cut-off": untimed,
+        "posts left out: after the cut-off": usable - untimed - kept,
+        "posts kept, though over a day older than their story": early,
+    }
+
+
+def _factcheck_links(db: Database) -> pa.Table:
+    """The links in posts, as written, that lead to a known fact-check."""
+    checks = {url for (url,) in db.sql("SELECT DISTINCT url FROM factchecks").fetchall() if url}
+    found = []
+    if checks:
+        # A wrapped link, such as an archive's, has the fact-checker's site further on.
+        query = f"""
+            SELECT DISTINCT url FROM (SELECT unnest(urls) AS url FROM posts)
+            WHERE regexp_matches(lower(url), (
+                SELECT string_agg(DISTINCT regexp_escape({_SITE}), '|') FROM factchecks))
+        """
+        known = set(map(canonical_url, checks))
+        linked = arrow(db, query)["url"].to_pylist()
+        found = [(url, canonical) for url in linked if (canonical := canonical_url(url)) in known]
+    columns = list(zip(*found, strict=True)) or [(), ()]
+    return pa.table([pa.array(column, pa.string()) for column in columns], ["url", "canonical"])

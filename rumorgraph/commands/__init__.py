@@ -1,0 +1,1 @@
+"""The CLI's commands: options in, one Workspace call, result out."""

@@ -1,0 +1,28 @@
+"""`status` and `sql`."""
+
+import click
+
+from rumorgraph.commands.common import Outcome, command, counts, table, workspace
+
+
+@command("status")
+def status() -> Outcome:
+    """Show what the workspace holds, and how collection went."""
+    found = workspace().status()
+    lines = [f"Tables: {counts(found['tables'])}."]
+    lines += [f"Labels of {task}: {counts(labels)}." for task, labels in found["labels"].items()]
+    if found["label_conflicts"]:
+        lines.append(
+            f"{found['label_conflicts']:,} stories have conflicting labels and are left "
+            'unlabelled: see `sql "FROM label_conflicts"`.'
+        )
+    lines += [f"Graphs {name}: {counts(sizes)}." for name, sizes in found["graphs"].items()]
+    return Outcome(found, lines)
+
+
+@command('sql "SELECT label, count(*) FROM labels GROUP BY label"', 'sql "DESCRIBE posts"')
+@click.argument("query")
+def sql(query: str) -> Outcome:
+    """Answer a read-only SQL query over the tables."""
+    rows = workspace().sql(query)
+    return Outcome(rows, table(rows) or ["No rows."])

@@ -1,0 +1,68 @@
+"""DuckDB connections, and the pieces of SQL that name files and columns."""
+
+from collections.abc import Iterable
+from glob import escape
+from pathlib import Path
+from tempfile import gettempdir
+from uuid import uuid4
+
+import duckdb
+import pyarrow as pa
+
+from rumorgraph.schema.table import BYTES, COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, VECTOR
+
+Database = duckdb.DuckDBPyConnection
+
+TYPES: dict[pa.DataType, str] = {
+    TEXT: "VARCHAR",
+    TEXTS: "VARCHAR[]",
+    COUNT: "BIGINT",
+    NUMBER: "DOUBLE",
+    VECTOR: "DOUBLE[]",
+    BYTES: "BLOB",
+    FLAG: "BOOLEAN",
+    TIME: "TIMESTAMPTZ",
+}
+
+
+def database() -> Database:
+    """An in-memory database that works in UTC and never downloads an extension."""
+    spill = Path(gettempdir()) / f"rumorgraph-{uuid4().hex}"
+    db = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "temp_directory": str(spill)}
+    )
+    db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return db
+
+
+def literal(value: str | Path) -> str:
+    """A text constant, for the places where SQL takes no parameter."""
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def read_parquet(paths: Iterable[Path], options: str = "") -> str:
+    """SQL that reads exactly these files, whatever characters their folders' names hold."""
+    names = ", ".join(literal(escape(str(path))) for path in paths)
+    return f"read_parquet([{names}], hive_partitioning = false{options})"
+
+
+def conformed(schema: pa.Schema, present: Iterable[str]) -> str:
+    """A select list with the schema's columns and types; those not present are null."""
+    present = set(present)
+    return ", ".join(
+        f"{quoted(field.name) if field.name in present else 'NULL'}::{TYPES[field.type]}"
+        f" AS {quoted(field.name)}"
+        for field in schema
+    )
+
+
+def arrow(db: Database, query: str, parameters: object = None) -> pa.Table:
+    return db.sql(query, params=parameters).to_arrow_table()
+
+
+def scalar(db: Database, query: str, parameters: object = None) -> int:
+    return int(db.execute(query, parameters).fetchall()[0][0])
