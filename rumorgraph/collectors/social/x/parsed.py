@@ -11,9 +11,9 @@ from rumorgraph.schema.table import COUNT, TIME
 
 # A row is a tuple in this order. Its times are ISO 8601 text.
 POST_COLUMNS = (
-    "post_id", "user_id", "kind", "parent_id", "root_id", "created_at", "text", "language", "urls",
-    "mentions", "hashtags", "client", "like_count", "repost_count", "reply_count", "quote_count",
-    "observed_at",
+    "post_id", "user_id", "kind", "parent_id", "quoted_id", "root_id", "created_at", "text",
+    "language", "urls", "mentions", "hashtags", "client", "like_count", "repost_count",
+    "reply_count", "quote_count", "observed_at",
 )  # fmt: skip
 USER_COLUMNS = (
     "user_id", "handle", "name", "description", "location", "language", "created_at", "verified",

@@ -107,13 +107,14 @@ def _add(parsed: Parsed, tweet: Tweet, seen: str | None, embedded: bool) -> str:
     if text is None:
         raise ValueError("it has no text, so it is not a tweet")
     likes, reposts = tweet.favorite_count, tweet.retweet_count
+    quoted_id = tweet.quoted_status_id_str and f"x:{tweet.quoted_status_id_str}"
     if original:
         kind, parent = "repost", _id(original.id_str, original.id)
         likes = reposts = None  # a retweet shows its original's
     elif tweet.in_reply_to_status_id_str or tweet.in_reply_to_status_id:
         kind, parent = "reply", _id(tweet.in_reply_to_status_id_str, tweet.in_reply_to_status_id)
-    elif tweet.quoted_status_id_str:
-        kind, parent = "quote", f"x:{tweet.quoted_status_id_str}"
+    elif quoted_id:
+        kind, parent = "quote", quoted_id
     else:
         kind, parent = "post", None
     urls = mentions = hashtags = None
@@ -122,7 +123,8 @@ def _add(parsed: Parsed, tweet: Tweet, seen: str | None, embedded: bool) -> str:
         mentions = [_id(m.id_str, m.id) for m in entities.user_mentions if m.id_str or m.id]
         hashtags = [hashtag.text for hashtag in entities.hashtags]
     parsed.add_post((
-        post_id, tweet.user and add_user(parsed, tweet.user, seen), kind, parent, None,
+        post_id, tweet.user and add_user(parsed, tweet.user, seen), kind, parent,
+        quoted_id if kind == "reply" else None, None,
         _iso(tweet.created_at), text, tweet.lang, urls, mentions, hashtags, _client(tweet.source),
         likes, None if isinstance(reposts, str) else reposts, tweet.reply_count, tweet.quote_count,
         seen,
