@@ -1,0 +1,58 @@
+"""What a format has to say about itself."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar, NoReturn
+
+import numpy as np
+
+from rumorgraph.errors import InputError
+from rumorgraph.exporters.source import Source
+
+# What a GraphSet can hold besides nodes and edges. What a format cannot hold is reported.
+EVERYTHING = frozenset(
+    {f"{table} {what}" for table in ("graph", "node", "edge") for what in ("features", "times")}
+    | {"edge weights", "edge bases", "labels", "splits"}
+)
+
+
+class Exporter(ABC):
+    """Writes one format's own files. The manifest, the map and the card are written for it."""
+
+    holds: ClassVar[frozenset[str]] = frozenset()  # of EVERYTHING
+    needs_words: ClassVar[bool] = False  # it is of no use without the `name` of nodes and edges
+    caches: ClassVar[tuple[str, ...]] = ()  # patterns of the files that its readers leave behind
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.spec = source.spec
+        self.notes: list[str] = []  # for the card and the command's output
+
+    def left_out(self) -> dict[str, np.ndarray]:
+        """Refuse a set that does not fit. Else mark, by reason, the graphs that cannot be held."""
+        return {}
+
+    @abstractmethod
+    def write(self, folder: Path) -> None:
+        """Fill the folder from `source`, which by now skips the graphs that were left out."""
+
+    @abstractmethod
+    def usage(self) -> str:
+        """The lines of Python that load the export, when run in its folder."""
+
+    def finish(self, folder: Path, manifest: dict[str, Any]) -> str:
+        """Add any file that repeats the manifest. Returns what has to stand above the card."""
+        return ""
+
+    def refuse(self, reason: str, fits: str = "pyg") -> NoReturn:
+        raise InputError(
+            f"Cannot export {self.source.name} as {self.source.options.format}: {reason}. "
+            f"A format that fits: --format {fits}."
+        )
+
+    def need_labelled_graphs(self) -> None:
+        """For formats of many small graphs of one type, with a label each."""
+        if not self.spec.homogeneous:
+            self.refuse("it holds one type of node and one of edge, and this set has several")
+        if self.spec.target:
+            self.refuse("it labels whole graphs, and this set labels nodes")

@@ -1,0 +1,196 @@
+"""A GraphSet as an export may show it. Every format reads through this, so none can leak."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rumorgraph.exporters.audience import OPEN_GROUPS, closed_targets, withheld_rows
+from rumorgraph.exporters.options import ExportOptions
+from rumorgraph.exporters.pseudonyms import Pseudonyms, as_numbers
+from rumorgraph.graphs import Batch, Block, GraphSet
+from rumorgraph.graphs.convert import Arrays, blocks, with_blocks
+from rumorgraph.graphs.encoding import Encoders
+
+_STRUCTURE = ("graph", "source", "target", "weight", "basis")
+_IDS = ("graph_id", "id", "story_id", "user_id")
+_NUMERIC = ("raw", "number", "count", "vector")  # encodings whose raw column holds only numbers
+
+
+@dataclass
+class _Shown(Block):
+    """`rows` has only what may be shown. Encoders read the original, text and ids included."""
+
+    original: pa.Table
+    withheld: np.ndarray | None
+
+    @cached_property
+    def x(self) -> np.ndarray:
+        x = self.encoders.encode(self.original)
+        if self.withheld is not None:
+            for index, column in enumerate(self.encoders.columns):
+                if column.group not in OPEN_GROUPS:
+                    x[self.withheld, index] = column.name == f"{column.feature}_missing"
+        return x
+
+
+class Source(Arrays):
+    """The rows of its batches have structure, times and raw numbers. `identities` adds ids."""
+
+    def __init__(
+        self,
+        graphs: GraphSet,
+        options: ExportOptions,
+        pseudonyms: Pseudonyms,
+        public_ids: pa.Array,
+        *,
+        words: bool,
+    ) -> None:
+        """`public_ids` are those of articles and claims, which name no user and no post."""
+        super().__init__(graphs)
+        self.name = graphs.manifest.name
+        self.kind = graphs.manifest.kind
+        self.options = options
+        self.words = words or options.text
+        self._pseudonyms = pseudonyms
+        self._public_ids = public_ids
+        self._mapped = [batch for batch in self._mapped if len(batch)]
+        self._keep: np.ndarray | None = None
+        self._closed: np.ndarray | None = None
+        if options.audience == "public":
+            self._closed = closed_targets(graphs.targets, public_ids)
+            self.encoders = self._public_encoders()
+
+    def __len__(self) -> int:
+        return len(self._graphs) if self._keep is None else int(self._keep.sum())
+
+    def keep(self, graphs: np.ndarray) -> None:
+        """Show only the graphs that the mask marks."""
+        self._keep = graphs
+
+    def batches(self) -> Iterator[Batch]:
+        start = 0
+        for batch in self._mapped:
+            keep = None if self._keep is None else self._keep[start : start + len(batch)]
+            start += len(batch)
+            if keep is None or keep.any():
+                yield self._shown(batch if keep is None or keep.all() else self._only(batch, keep))
+
+    def numbered(self) -> Iterator[tuple[int, Batch]]:
+        """Each batch, after the number that its first graph has in the export."""
+        start = 0
+        for batch in self.batches():
+            yield start, batch
+            start += len(batch)
+
+    def sizes(self, part: str) -> np.ndarray:
+        """How many rows of that table each graph has."""
+        offsets = (blocks(batch, self.spec)[part].offsets for batch in self.batches())
+        return np.concatenate([np.diff(each) for each in offsets])
+
+    def labels(self) -> tuple[np.ndarray, np.ndarray]:
+        """`y` and `split` of the whole set."""
+        y, split = zip(*((batch.y, batch.split) for batch in self.batches()), strict=True)
+        return np.concatenate(y), np.concatenate(split)
+
+    def label_bases(self, batch: Batch) -> pa.ChunkedArray:
+        rows = pa.array(batch.target, mask=batch.target < 0)
+        return self._graphs.targets["basis"].take(rows)
+
+    @cached_property
+    def withheld(self) -> dict[str, int]:
+        """By table, the rows that the audience gets as ids only."""
+        counts = dict.fromkeys(self.spec.parts, 0)
+        for batch in self.batches() if self._closed is not None else ():
+            for part, block in blocks(batch, self.spec).items():
+                assert isinstance(block, _Shown)
+                counts[part] += 0 if block.withheld is None else int(block.withheld.sum())
+        return {part: count for part, count in counts.items() if count}
+
+    def identities(self, block: Block, held: list[np.ndarray] | None = None) -> dict[str, pa.Array]:
+        """The block's ids, words and text, as far as they may be shown.
+
+        `held` collects a number for each id, by which the workspace can tell what was exported.
+        """
+        assert isinstance(block, _Shown)
+        rows, real = block.original, self.options.ids == "real"
+        columns: dict[str, pa.Array] = {}
+        for name in (name for name in _IDS if name in rows.column_names):
+            ids = columns[name] = rows[name].cast(pa.string()).combine_chunks()
+            if real and held is None:
+                continue
+            pseudonyms = self._pseudonyms.of(ids)
+            if held is not None:
+                held.append(as_numbers(pseudonyms))
+            if not real:
+                columns[name] = self._unless_public(ids, pseudonyms)
+        for name, wanted in (("name", self.words), ("text", self.options.text)):
+            if wanted and name in rows.column_names:
+                column = _blanked(rows[name].cast(pa.string()), block.withheld)
+                if name == "name" and not real:
+                    column = self._pseudonyms.in_words(column)
+                columns[name] = column.combine_chunks()
+        return columns
+
+    def authors(self) -> np.ndarray:
+        """The numbers of those who first posted each story, for graphs that show no users."""
+        return as_numbers(self._pseudonyms.of(self._graphs.targets["user_id"]))
+
+    def _unless_public(self, ids: pa.Array, pseudonyms: pa.Array) -> pa.Array:
+        if not len(self._public_ids):
+            return pseudonyms
+        return pc.if_else(pc.is_in(ids, self._public_ids), ids, pseudonyms)
+
+    def _masks(self, batch: Batch) -> dict[str, np.ndarray]:
+        if self._closed is None:
+            return {}
+        return withheld_rows(batch, self.spec, self._closed, self._public_ids)
+
+    def _public_encoders(self) -> dict[str, Encoders]:
+        """A feature that no row may show goes altogether, and its vocabulary with it."""
+        masks = map(self._masks, self._mapped)
+        shown = {part for each in masks for part, mask in each.items() if not mask.all()}
+        return {
+            part: Encoders(
+                [e for e in fitted.encoders if part in shown or e.feature.group in OPEN_GROUPS]
+            )
+            for part, fitted in self.encoders.items()
+        }
+
+    def _shown(self, batch: Batch) -> Batch:
+        masks = self._masks(batch)
+        parts: dict[str, Block] = {}
+        for part, block in blocks(batch, self.spec).items():
+            rows, mask, encoders = block.rows, masks.get(part), self.encoders[part]
+            columns = {name: rows[name] for name in _STRUCTURE if name in rows.column_names}
+            columns["time"] = _blanked(rows["time"], mask)
+            for feature in (encoder.feature for encoder in encoders.encoders):
+                if feature.encoding in _NUMERIC:
+                    hidden = None if feature.group in OPEN_GROUPS else mask
+                    columns[feature.name] = _blanked(rows[feature.name], hidden)
+            parts[part] = _Shown(pa.table(columns), block.offsets, encoders, rows, mask)
+        return with_blocks(batch, self.spec, parts)
+
+    def _only(self, batch: Batch, keep: np.ndarray) -> Batch:
+        renumbered = np.cumsum(keep, dtype=np.int32) - np.int32(1)
+
+        def kept(rows: pa.Table) -> pa.Table:
+            rows = rows.filter(keep[rows["graph"].to_numpy()])
+            graph = pa.array(renumbered[rows["graph"].to_numpy()])
+            return rows.set_column(rows.schema.get_field_index("graph"), "graph", graph)
+
+        shard = batch.shard
+        nodes = {name: kept(rows) for name, rows in shard.nodes.items()}
+        edges = {relation: kept(rows) for relation, rows in shard.edges.items()}
+        return self._graphs.encode(
+            replace(shard, graphs=shard.graphs.filter(keep), nodes=nodes, edges=edges)
+        )
+
+
+def _blanked(column: pa.ChunkedArray, mask: np.ndarray | None) -> pa.ChunkedArray:
+    if mask is None or not mask.any():
+        return column
+    return column.take(pa.array(np.arange(len(column)), mask=mask))

@@ -1,0 +1,166 @@
+"""The verb: folders, repeats, the recipe and the record."""
+
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rumorgraph.errors import InputError, RecipeError
+from rumorgraph.exporters.pyg import Pyg
+from tests.exporters.sets import make
+
+
+def contents(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@pytest.fixture
+def built(workspace):
+    make(workspace, "plain")
+    return workspace
+
+
+def test_an_export_is_not_written_again_until_something_changes(built, cli):
+    first = cli.json("-C", built.path, "export", "plain")
+    assert (first["changed"], first["graphs"]) == (True, 14)
+    assert Path(first["out"]) == built.path / "exports" / "plain"
+    assert "Up to date" in cli("-C", built.path, "export", "plain").stdout
+    assert built.export("plain", text=True)["changed"]
+    make(built, "plain", seed=1)
+    assert built.export("plain", text=True)["changed"]
+
+
+def test_a_damaged_export_is_repaired(built):
+    folder = Path(built.export("plain")["out"])
+    before = contents(folder)
+    (folder / "data.pt").write_bytes(before["data.pt"][::-1])
+    assert built.export("plain")["changed"]
+    shutil.rmtree(folder / "map")
+    assert built.export("plain")["changed"]
+    assert contents(folder) == before
+
+
+def test_the_manifest_and_card_describe_the_folder(built):
+    files = contents(built.export("plain")["out"])
+    manifest = json.loads(files.pop("manifest.json"))
+    assert {name: entry["sha256"] for name, entry in manifest["files"].items()} == {
+        name: hashlib.sha256(content).hexdigest() for name, content in files.items()
+    }
+    assert manifest["class_names"] == ["true", "false"]
+    assert manifest["feature_names"]["nodes.post"] == ["followers", "followers_missing", "depth"]
+    assert manifest["recipe"]["graphs"]["plain"]["lexicon"] == "words.txt"
+    assert (manifest["label_bases"], manifest["unlabelled"]) == ({"source": 13}, 1)
+    card = files["README.md"].decode()
+    for words in ("Nobody 2026", r"\<script\>", "**team**", "not anonymity", "| 1 | false |"):
+        assert words in card
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "manifest.json", "sub/data.pt"])
+def test_a_folder_of_the_users_is_left_alone(built, cli, tmp_path, name):
+    theirs = tmp_path / "theirs" / name
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("{}")
+    assert "no export wrote" in cli.fails(
+        "-C", built.path, "export", "plain", "--out", tmp_path / "theirs"
+    )
+    assert "is a file" in cli.fails("-C", built.path, "export", "plain", "--out", theirs)
+    assert contents(tmp_path / "theirs") == {name: b"{}"}
+
+
+@pytest.mark.parametrize("name", ["train.py", "map/model.ckpt", "README.md"])
+def test_work_saved_in_an_export_is_not_lost(built, name):
+    folder = Path(built.export("plain")["out"])
+    (folder / name).write_text("mine")
+    with pytest.raises(InputError, match=name):
+        built.export("plain", text=True)
+    assert (folder / name).read_text() == "mine"
+
+
+def test_the_workspaces_own_folders_are_refused(built):
+    with pytest.raises(InputError, match="workspace's own"):
+        built.export("plain", out=built.path / "graphs" / "new")
+    with pytest.raises(InputError, match="no export wrote"):
+        built.export("plain", out=built.path)
+
+
+def test_a_failure_leaves_things_as_they_were(built, tmp_path, monkeypatch):
+    folder = Path(built.export("plain")["out"])
+    before = contents(folder.parent)
+
+    def fail(self, draft):
+        (draft / "data.pt").write_text("half")
+        raise OSError("no space left")
+
+    monkeypatch.setattr(Pyg, "write", fail)
+    for out in (folder, tmp_path / "new" / "deep"):
+        with pytest.raises(OSError, match="no space"):
+            built.export("plain", out=out, text=True)
+    assert contents(folder.parent) == before
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("renames", [0, 1, 2])
+def test_a_killed_export_shows_no_half_folder_and_the_next_clears_up(built, tmp_path, renames):
+    new = contents(built.export("plain", out=tmp_path / "calm", text=True)["out"])
+    folder = Path(built.export("plain")["out"])
+    old = contents(folder)
+    program = f"""
+import os, pathlib, rumorgraph
+left, rename = [{renames}], pathlib.Path.rename
+def counted(self, target):
+    if left[0]:
+        rename(self, target)
+        left[0] -= 1
+    if not left[0]:
+        os._exit(9)
+pathlib.Path.rename = counted
+rumorgraph.Workspace({str(built.path)!r}).export("plain", text=True)
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 9
+    assert contents(folder) == [old, {}, new][renames]
+    built.export("plain", text=True)
+    assert contents(folder) == new
+    assert [path.name for path in folder.parent.iterdir()] == ["plain"]
+
+
+def test_the_recipe_names_exports(built):
+    built.recipe_path.write_text('[exports.v1]\ngraphs = "plain"\nout = "release"\ntext = true\n')
+    written = built.export("v1")
+    assert (written["name"], written["text"]) == ("plain", True)
+    assert Path(written["out"]) == built.path / "release"
+    assert built.status()["exports"][written["out"]]["format"] == "pyg"
+    assert Path(built.export("v1", audience="public")["out"]).name == "v1-public"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [('fromat = "pyg"', "mean 'format'"), ('format = "pygg"', "mean 'pyg'")]
+)
+def test_a_wrong_recipe_is_refused_before_anything_is_written(built, line, message):
+    built.recipe_path.write_text(f"[exports.plain]\n{line}\n")
+    with pytest.raises(RecipeError, match=message):
+        built.export("plain")
+    assert not (built.path / "exports").exists()
+
+
+def test_an_unknown_set_is_named(built, cli):
+    assert "Did you mean 'plain'" in cli.fails("-C", built.path, "export", "plane")
+
+
+def test_the_workspace_remembers_what_each_export_held(built, tmp_path):
+    post, user = "x:77000001001", "x:880001"
+    assert built.exports_holding([post]) == []
+    built.export("plain", out=tmp_path / "a")
+    built.export("plain", out=tmp_path / "b", ids="real")
+    shutil.rmtree(tmp_path / "a")
+    found = built.exports_holding([post, user, "x:1"])
+    assert [(Path(each["out"]).name, each["held"]) for each in found] == [
+        ("a", [post, user]),
+        ("b", [post, user]),
+    ]
+    assert built.exports_holding(["x:1"]) == []
+    assert not any(b"77000" in kept for kept in contents(built.path / "store" / "exports").values())
