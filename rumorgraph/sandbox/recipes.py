@@ -1,0 +1,66 @@
+"""The recipe and credentials that point a workspace at a sandbox."""
+
+import json
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from typing import Any
+
+from rumorgraph.sandbox.services.bluesky import login
+from rumorgraph.sandbox.services.web import FEED_PATH
+from rumorgraph.sandbox.world import World
+
+CREDENTIALS = {
+    "BLUESKY_HANDLE": login.HANDLE,
+    "BLUESKY_APP_PASSWORD": login.PASSWORD,
+}
+
+
+def settings(world: World, origin: Callable[[str], str]) -> dict[str, Any]:
+    platforms = {
+        "bluesky": lambda: {
+            "service": origin("bluesky"),
+            "appview": origin("appview"),
+            "plc": origin("plc"),
+            "jetstream": origin("jetstream"),
+            "remember_login": False,
+        },
+    }
+    return {
+        "sources": {"datacommons": {"url": origin("web") + FEED_PATH}},
+        "claims": {"since": (world.plan.now - timedelta(world.plan.days + 7)).date()},
+        "platforms": {name: platforms[name]() for name in world.plan.networks},
+        "collect": {"allow_origins": [origin("pds")], "connect_to": {".example": origin("web")}},
+        # Every story is wanted, and none needs a model to be tied to its claim.
+        "labels": {"align": False, "balance": False},
+    }
+
+
+def merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in extra.items():
+        if value is None:
+            result.pop(key, None)
+        else:
+            result[key] = merged(base.get(key, {}), value) if isinstance(value, dict) else value
+    return result
+
+
+def toml(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> str:
+    inner = {key: value for key, value in table.items() if isinstance(value, dict)}
+    lines = [f"{_key(key)} = {_value(table[key])}\n" for key in table if key not in inner]
+    header = f"[{'.'.join(path)}]\n" if path and (lines or not inner) else ""
+    own = header + "".join(lines)
+    parts = [own, *(toml(value, (*path, _key(key))) for key, value in inner.items())]
+    return "\n".join(filter(None, parts))
+
+
+def _key(key: str) -> str:
+    return key if key.isidentifier() else json.dumps(key)
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_key(key)} = {_value(value[key])}" for key in value) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    return value.isoformat() if hasattr(value, "isoformat") else json.dumps(value, default=str)

@@ -1,0 +1,1 @@
+"""The simulated services, each in the protocol of the real one."""
