@@ -1,0 +1,62 @@
+"""Stories that must not inherit a verdict, whatever the markup or a model says."""
+
+import re
+from collections.abc import Mapping
+from datetime import timedelta
+
+from rumorgraph.labelers.claims import Claim
+from rumorgraph.labelers.stories import Story
+from rumorgraph.urls import LinkKind, link_kind, site, story_id
+
+FACTCHECK = "it is a fact-check"
+READS_AS_FACTCHECK = "its title reads like a fact-check's"
+
+_NO_STORY = {LinkKind.HOME, LinkKind.PROFILE, LinkKind.LISTING, LinkKind.TOOL, LinkKind.INVALID}
+_CHECKING = re.compile(
+    r"\bfact[- ]?check(?:ed|ing)?\s*[:|–—-]|^\W*fact[- ]?check\b|\bdebunk|^\W*no,\s"
+    r"|^\W*(?:false|fake|hoax|misleading|falso|faux|falsch|verificamos|faktencheck)\s*[:|]"
+    r"|\b(?:es|é) fals[oa] que\b",
+    re.IGNORECASE,
+)
+# Where fact-checkers look things up: governments, universities, journals and reference works.
+_REFERENCE = re.compile(
+    r"\.(?:gov|mil|edu|int)$|(?:^|\.)(?:gov|gob|gouv|govt|go|gc|mil|edu|ac|nhs)\.\w\w$"
+    r"|^(?:wikipedia|wikimedia|doi|un|worldbank|imf|oecd|jstor|science|nejm|plos|pnas|pewresearch)"
+    r"\.org$|^(?:europa\.eu|canada\.ca|parliament\.uk|nhs\.uk)$"
+    r"|^(?:britannica|nature|sciencedirect|springer|wiley|thelancet|bmj|jamanetwork)\.com$"
+)
+
+
+class Guards:
+    def __init__(self, claims: Mapping[str, Claim]) -> None:
+        self._claims = claims
+        urls = {ruling.url for claim in claims.values() for ruling in claim.rulings if ruling.url}
+        self._factchecks = {story_id(url) for url in urls}
+
+    def barred(self, story: Story) -> str | None:
+        """Why the story can take no label from any claim."""
+        kind = link_kind(story.url) if story.url else None
+        if kind in _NO_STORY:
+            return f"it is no single story ({kind})"
+        # A note on a post is a ruling whose address can be that post's.
+        noted = kind is LinkKind.POST and story.claims("appearance")
+        if kind is LinkKind.FACTCHECK or (story.story_id in self._factchecks and not noted):
+            return FACTCHECK
+        return READS_AS_FACTCHECK if _CHECKING.search(story.title or story.text[:200]) else None
+
+    def evidence(self, story: Story, claim: Claim) -> str | None:
+        """Why a story that no markup names is likelier a fact-checker's source than its target."""
+        citing = [self._claims[name] for name in story.claims("cited") if name in self._claims]
+        if not citing:
+            return None
+        publisher = site(story.url or "") or ""
+        if _REFERENCE.search(publisher):
+            return "a fact-check cites it, and it is on a reference site"
+        if any(publisher == site(r.url) for other in citing for r in other.rulings if r.url):
+            return "a fact-check on the same site cites it"
+        if {other.group_id for other in citing} != {claim.group_id}:
+            return "the fact-check of another claim cites it"
+        ruled = [ruling.published_at for ruling in claim.rulings if ruling.published_at]
+        if story.time and ruled and story.time > max(ruled) + timedelta(days=1):
+            return "a fact-check cites it, and it is later than the ruling"
+        return None

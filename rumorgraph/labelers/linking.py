@@ -1,0 +1,55 @@
+"""Links each story with claims: by rule where a fact-check names it, and otherwise by model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rumorgraph.labelers.claims import Claim
+from rumorgraph.labelers.guards import READS_AS_FACTCHECK, Guards
+from rumorgraph.labelers.stories import BY_RULE, Link, Story
+from rumorgraph.recipe.labels import LabelSettings
+
+GUARD = "guard"  # the methods of links that no comparison is behind
+UNREAD = "none"
+
+
+@dataclass
+class Linked:
+    links: dict[str, list[Link]] = field(default_factory=dict)  # by story
+    notes: list[str] = field(default_factory=list)
+
+
+def link_stories(
+    stories: Mapping[str, Story],
+    claims: Mapping[str, Claim],
+    guards: Guards,
+    settings: LabelSettings,
+    cache: Path | None,
+) -> Linked:
+    linked = Linked()
+
+    def add(story: Story, role: str | None, relation: str, method: str, reason: str) -> None:
+        linked.links[story.story_id] = [
+            Link(claim, story.story_id, relation, method, None, reason)
+            for claim in story.claims(role)
+            if claim in claims
+        ]
+
+    to_read = []
+    for story in stories.values():
+        if not claims or (story.discovery == "control" and not story.roles):
+            continue
+        named = bool(story.claims(BY_RULE))
+        if reason := guards.barred(story):
+            # A rumour can pose as a fact-check, so where the markup names it a person decides.
+            relation = "unsure" if named and reason == READS_AS_FACTCHECK else "unrelated"
+            add(story, BY_RULE if named else None, relation, GUARD, reason)
+        elif named:
+            add(story, BY_RULE, "supports", BY_RULE, "a fact-check names it as an appearance")
+        elif not (story.title.strip() or story.text.strip()):
+            add(story, None, "unsure", UNREAD, "its text has not been collected")
+        elif not settings.align:
+            add(story, None, "unsure", UNREAD, "alignment is off in the recipe")
+        else:
+            to_read.append(story)
+    return linked

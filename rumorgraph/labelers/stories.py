@@ -1,0 +1,59 @@
+"""The stories that could take a label, and their links to claims."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from rumorgraph.store import Database
+from rumorgraph.store.sql import arrow
+
+BY_RULE = "appearance"  # a role in `appearances`, and the method of the link that it gives
+
+# An imported set's stories have labels of their own, and are left alone unless a fact-check
+# names them.
+_STORIES = """
+    WITH named AS (
+        SELECT story_id, min(url) AS url, list([claim_id, role] ORDER BY claim_id, role) AS roles
+        FROM appearances GROUP BY ALL)
+    SELECT story_id, coalesce(stories.url, named.url) AS url, coalesce(title, '') AS title,
+        coalesce(stories.text, posts.text, '')[:$length] AS text, stories.topics,
+        coalesce(stories.language, posts.language) AS language, discovery,
+        coalesce(published_at, posts.created_at) AS time, coalesce(roles, []) AS roles
+    FROM named FULL JOIN stories USING (story_id)
+    LEFT JOIN posts ON posts.post_id = coalesce(stories.post_id, story_id)
+    WHERE roles IS NOT NULL OR story_id IN (SELECT story_id FROM decisions) OR story_id NOT IN (
+        SELECT story_id FROM given_labels UNION ALL SELECT story_id FROM members)
+    ORDER BY story_id
+"""
+_READ = 3_000  # characters: a story says what it is about well before this
+
+
+@dataclass(slots=True)
+class Story:
+    story_id: str
+    url: str | None = None
+    title: str = ""
+    text: str = ""
+    topics: list[str] | None = None
+    language: str | None = None
+    discovery: str | None = None
+    time: datetime | None = None
+    roles: list[list[str]] = field(default_factory=list)  # [claim_id, role], from `appearances`
+
+    def claims(self, role: str | None = None) -> list[str]:
+        """The claims that it was found for."""
+        return list(dict.fromkeys(claim for claim, found in self.roles if role in (None, found)))
+
+
+@dataclass(slots=True)
+class Link:
+    claim_id: str
+    story_id: str
+    relation: str  # supports, denies, discusses, unrelated, unsure
+    method: str
+    score: float | None = None
+    reason: str | None = None
+
+
+def read_stories(db: Database) -> dict[str, Story]:
+    rows = arrow(db, _STORIES, {"length": _READ}).to_pylist()
+    return {row["story_id"]: Story(**row) for row in rows}

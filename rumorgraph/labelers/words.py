@@ -1,0 +1,59 @@
+"""Texts as bags of words, for the comparisons that need no model."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+# Python's \w leaves out the vowel signs of South and Southeast Asian scripts.
+_WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0eff])+")
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_ACCENT = re.compile(r"[\u0300-\u036f]|['’]s\b|(?<=\d),(?=\d{3})")
+_STEM = 6  # a word's first letters stand for it: crude, but the same in every language
+_STOP = frozenset(
+    """a an the of to in on at by for with from as and or that this these those it its is are was
+    were be been being has have had do does did will would he she they his her their i we you my
+    our your says said say shows show de la el los las en y que un una le les des du et o os um uma
+    da dos das em il di che der die und ein eine""".split()  # noqa: SIM905
+)
+
+
+def terms(text: str) -> list[str]:
+    found = []
+    for word in _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())):
+        if not word.isascii() and _UNSPACED.search(word):
+            found += [word[start : start + 2] for start in range(max(len(word) - 1, 1))]
+        elif word not in _STOP:
+            found.append(word if word.isdigit() else word.removesuffix("s")[:_STEM] or word)
+    return found
+
+
+def count_terms(texts: Iterable[str], columns: dict[str, int], grow: bool) -> sparse.csr_array:
+    """A row of counts for each text. New terms get a column if `grow`, and are dropped if not."""
+    indices: list[int] = []
+    starts = [0]
+    for text in texts:
+        found = terms(text) if grow else filter(columns.__contains__, terms(text))
+        indices += [columns.setdefault(term, len(columns)) for term in found]
+        starts.append(len(indices))
+    shape = (len(starts) - 1, max(len(columns), 1))
+    counts = sparse.csr_array((np.ones(len(indices), np.float32), indices, starts), shape)
+    counts.sum_duplicates()
+    return counts
+
+
+def frequencies(counts: sparse.csr_array) -> NDArray[np.int64]:
+    """How many texts hold each term."""
+    return np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def tfidf(texts: Sequence[str]) -> sparse.csr_array:
+    """Unit rows, in which rare terms weigh most."""
+    matrix = count_terms(texts, {}, grow=True)
+    # As if ten more texts held none of the terms, or a small collection's shared words vanish.
+    matrix.data = np.log((len(texts) + 10) / frequencies(matrix)[matrix.indices])
+    matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
+    return matrix

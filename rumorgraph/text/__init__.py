@@ -1,0 +1,1 @@
+"""Language models, each loaded once, with their results cached by content."""

@@ -1,0 +1,87 @@
+"""Cross-encoders, which read two texts together."""
+
+from collections.abc import Sequence
+from functools import cache as once
+from pathlib import Path
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rumorgraph.errors import needs_extra
+from rumorgraph.text.cache import Floats, Item, cached
+from rumorgraph.text.hub import model_file
+
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+NLI = "cross-encoder/nli-deberta-v3-xsmall"
+MAX_TOKENS = 192
+_MAX_CHARACTERS = 16 * MAX_TOKENS
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_running = Lock()  # torch spreads one batch over every core
+
+Pair = tuple[str, str]
+
+
+class Entailment(NamedTuple):
+    logits: Floats  # contradiction, entailment, neutral
+    hidden: Floats  # the first token's last state, which says more than the logits do
+
+
+def relevance(pairs: Sequence[Pair], model: str = RERANKER, cache: Path | None = None) -> Floats:
+    """For each (query, passage), a logit that the passage answers the query."""
+    rows = cached(cache, f"relevance {model}", pairs, lambda items: _read(model, items)[:, :1])
+    return rows.ravel()
+
+
+def entailment(pairs: Sequence[Pair], model: str = NLI, cache: Path | None = None) -> Entailment:
+    """For each (premise, hypothesis), whether the first implies the second."""
+    rows = cached(cache, f"entailment {model}", pairs, lambda items: _read(model, items))
+    return Entailment(rows[:, :3], rows[:, 3:])
+
+
+def _read(model: str, pairs: list[Item]) -> Floats:
+    """The logits of each pair, followed by its hidden state."""
+    with _running:
+        tokenizer, network = _load(model)
+        import torch
+
+        size = 32 if network.device.type == "cpu" else 256
+        rows = []
+        for start in range(0, len(pairs), size):
+            batch = [tuple(t[:_MAX_CHARACTERS] for t in pair) for pair in pairs[start:][:size]]
+            encoded = tokenizer.encode_batch(batch)
+            ids, mask, types = (
+                torch.tensor([getattr(pair, part) for pair in encoded], device=network.device)
+                for part in ("ids", "attention_mask", "type_ids")
+            )
+            with torch.inference_mode():
+                output = network(ids, mask, types, output_hidden_states=True)
+            rows.append(torch.cat([output.logits, output.hidden_states[-1][:, 0]], 1).cpu().numpy())
+        return np.concatenate(rows)
+
+
+@once
+def _load(model: str) -> tuple[Any, Any]:
+    with needs_extra("align", "Comparing texts with a cross-encoder"):
+        _require("torch", "transformers")  # before a download that would be of no use
+        paths = [model_file(model, name) for name in _FILES]
+        import torch
+        from tokenizers import Tokenizer
+        from transformers import AutoModelForSequenceClassification
+        from transformers.utils import logging
+    logging.disable_progress_bar()
+    tokenizer = Tokenizer.from_file(str(paths[1]))
+    tokenizer.enable_truncation(MAX_TOKENS)
+    tokenizer.enable_padding()
+    network = AutoModelForSequenceClassification.from_pretrained(
+        paths[0].parent, dtype=torch.float32
+    )
+    return tokenizer, network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _require(*packages: str) -> None:
+    from importlib.util import find_spec
+
+    for package in packages:
+        if find_spec(package) is None:
+            raise ModuleNotFoundError(name=package)

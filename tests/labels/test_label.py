@@ -1,0 +1,112 @@
+import pytest
+
+A, B, C = (f"https://news.example/story/{name}" for name in "abc")
+MOON = "The moon landing was filmed in a Nevada studio"
+TAX = "Parliament doubled the tax on bicycles"
+
+
+def test_an_appearance_takes_its_claims_verdict(world, cli):
+    world.check(MOON, "Pants on Fire!", A)
+    world.check(TAX, "Mostly true", B)
+    world.check("Otters hold hands", "Half True", C)
+    assert world.labels() == {A: "false", B: "true"}
+    assert world.workspace.sql("SELECT DISTINCT dataset, task, basis FROM labels") == [
+        {"dataset": "collected", "task": "veracity", "basis": "rule"}
+    ]
+    output = cli("-C", world.workspace.path, "label").output
+    assert "1 false, 1 true" in output
+    assert "the verdict mixed has no class" in output
+
+
+def test_labelling_again_commits_nothing(world):
+    world.check(MOON, "False", A)
+    first = world.label()
+    commit = world.workspace.status()["commit"]
+    assert world.workspace.label() == first
+    assert world.workspace.status()["commit"] == commit
+
+
+def test_an_empty_workspace_has_nothing_to_label(world):
+    assert world.label()["labels"] == {}
+
+
+def test_a_withdrawn_verdict_takes_its_label_away(world):
+    world.check(MOON, "False", A)
+    assert world.labels() == {A: "false"}
+    world.check(MOON, "Unproven", A)
+    assert world.labels() == {}
+
+
+@pytest.mark.parametrize(
+    ("policy", "expected"), [("review", {}), ("majority", {A: "false"}), ("latest", {A: "true"})]
+)
+def test_publishers_that_disagree(world, policy, expected):
+    world.recipe(f'disagreement = "{policy}"')
+    world.check(MOON, "False", A, by="one.example")
+    world.check(MOON, "Falso", by="two.example", on=1)
+    world.check(MOON, "True", by="three.example", on=2)
+    assert world.labels() == expected
+    assert world.workspace.status()["to_review"] == (policy == "review")
+
+
+def test_a_disagreement_in_other_words_is_found_and_a_negation_is_not_one(world):
+    world.check(MOON, "False", A, by="one.example")
+    world.check("Says the Moon landing was filmed in a studio in Nevada.", "True", by="two.example")
+    world.check(TAX, "False", B, by="one.example")
+    world.check("Parliament never doubled the tax on bicycles", "True", C, by="two.example")
+    assert world.labels() == {B: "false", C: "true"}
+    assert world.workspace.sql("SELECT count(DISTINCT group_id) n FROM claim_groups") == [{"n": 2}]
+
+
+@pytest.mark.parametrize(
+    ("rating", "expected"), [("True", {}), ("Mixed", {}), ("Zzz", {A: "false"})]
+)
+def test_a_story_with_two_claims_needs_them_to_agree(world, rating, expected):
+    world.check(MOON, "False", A)
+    world.check(TAX, rating, A)
+    assert world.labels() == expected
+
+
+def test_fact_checks_and_front_pages_never_inherit_a_verdict(world):
+    ruling = world.check(TAX, "False", by="other.example")
+    others = ["https://news.example/", "https://x.com/someone", "https://snopes.com/news/moon"]
+    world.check(MOON, "False", ruling + "?utm_source=x", *others, A, B)
+    world.story(B, title="Fact check: the moon landing was not filmed in Nevada")
+    assert world.labels() == {A: "false"}
+
+
+def test_the_recipe_reads_unknown_ratings_and_status_lists_the_rest(world):
+    world.check(MOON, "Needs a nap", A)
+    world.check(TAX, "Needs a nap", B, by="www.other.example")
+    world.check("Otters hold hands", "Wobbly", C)
+    world.check("Bees can count", "Wobbly")
+    assert world.labels() == {}
+    unknown = world.workspace.status()["unknown_ratings"]
+    assert unknown[0] == {"rating": "Wobbly", "publisher": "checker.example", "count": 2}
+    world.recipe(
+        'overrides = { "needs a NAP!" = false, wobbly = "none" }\n'
+        'publishers."other.example" = { "Needs a nap" = "Mostly True" }'
+    )
+    assert world.labels() == {A: "false", B: "true"}
+    assert world.workspace.status()["unknown_ratings"] == []
+
+
+def test_the_recipe_maps_verdicts_to_classes(world, cli):
+    world.recipe('classes = { mixed = "mixed", mostly_true = "none" }')
+    world.check(MOON, "False", A)
+    world.check(TAX, "Mostly true", B)
+    world.check("Otters hold hands", "Half True", C)
+    assert world.labels() == {A: "false", C: "mixed"}
+    world.recipe('classes = { mixd = "false" }')
+    assert "mixd" in cli.fails("-C", world.workspace.path, "label")
+
+
+@pytest.mark.parametrize("role", ["cited", "search"])
+def test_without_models_other_links_give_no_label(world, role):
+    world.recipe("align = false")
+    world.check(MOON, "False", A, B, role=role)
+    world.story(A, title=MOON)
+    assert world.label()["unlabelled"] == {
+        "alignment is off in the recipe": 1,
+        "its text has not been collected": 1,
+    }
