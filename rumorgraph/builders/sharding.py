@@ -2,21 +2,27 @@
 
 import shutil
 from concurrent.futures import Executor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+
+import numpy as np
+import pyarrow as pa
 
 from rumorgraph.builders.base import Builder
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import Spec
 from rumorgraph.graphs.manifest import ShardEntry
+from rumorgraph.graphs.shard import read_table, write_table
 from rumorgraph.progress import track
 from rumorgraph.registry import unknown_name
 from rumorgraph.schema.ids import content_id
 from rumorgraph.schema.labels import COLLECTED
 from rumorgraph.store import Database, Snapshot
-from rumorgraph.store.sql import database, literal, read_parquet, scalar
+from rumorgraph.store.sql import database, literal, scalar
 
+_BATCH_ROWS = 1 << 17
 SHARD_POSTS = 200_000  # a story is never cut, so one large cascade makes a larger shard
 
 
@@ -100,28 +106,43 @@ def build_shards(
 
 def _stage(db: Database, query: str, folder: Path) -> None:
     """One pass over the workspace gives every shard its files."""
-    db.execute(f"COPY ({query}) TO {literal(folder)} (FORMAT parquet, PARTITION_BY (shard))")
-    folder.mkdir(exist_ok=True)
-    empty = f"SELECT * EXCLUDE (shard) FROM ({query}) LIMIT 0"
-    db.execute(f"COPY ({empty}) TO {literal(folder / 'empty.parquet')}")
+    rows = db.sql(query).to_arrow_reader(_BATCH_ROWS)
+    schema = rows.schema.remove(rows.schema.get_field_index("shard"))
+    folder.mkdir()
+    write_table(folder / "empty.arrow", schema.empty_table())
+    with ExitStack() as stack:
+        writers: dict[int, pa.ipc.RecordBatchFileWriter] = {}
+        for batch in rows:
+            shards = np.asarray(batch["shard"])
+            batch = batch.drop_columns("shard")
+            if (np.diff(shards) < 0).any():
+                order = np.argsort(shards, kind="stable")
+                batch, shards = batch.take(order), shards[order]
+            present, starts, sizes = np.unique(shards, return_index=True, return_counts=True)
+            for shard, start, size in zip(present, starts, sizes, strict=True):
+                if shard not in writers:
+                    writer = pa.ipc.new_file(str(folder / f"{shard}.arrow"), schema)
+                    writers[shard] = stack.enter_context(writer)
+                writers[shard].write_batch(batch.slice(start, size))
 
 
-def _staged(folder: Path, shard: int) -> list[Path]:
-    return sorted(folder.glob(f"shard={shard}/*.parquet")) or [folder / "empty.parquet"]
+def _staged(folder: Path, shard: int) -> Path:
+    path = folder / f"{shard}.arrow"
+    return path if path.exists() else folder / "empty.arrow"
 
 
 def _build_shard(
     builder: Builder[Any],
     spec: Spec,
-    inputs: dict[str, list[Path]],
+    inputs: dict[str, Path],
     settings: str,
     parts: Path,
     reusable: dict[str, ShardEntry],
 ) -> ShardEntry:
     with database() as db:
         sums = []
-        for name, files in inputs.items():
-            db.execute(f"CREATE VIEW {name} AS FROM {read_parquet(files)}")
+        for name, path in inputs.items():
+            db.register(name, read_table(path))
             # A sum of row hashes does not depend on the rows' order.
             sums.append(scalar(db, f"SELECT coalesce(sum(hash(hash({name}))), 0) FROM {name}"))
         name = content_id("shard", settings, repr(sums)).replace(":", "-")

@@ -35,8 +35,8 @@ def spread_inputs(db: Database, columns: str = "") -> dict[str, str]:
         """,
         "posts": f"""
             SELECT shard, story_id, post_id, user_id, posts.kind, posts.parent_id, via_id, root_id,
-                shares.parent_id AS given_parent, delay, posts.created_at, posts.text
-                {"," * bool(columns)} {columns}
+                shares.parent_id AS given_parent, delay, posts.created_at, posts.text,
+                hash(user_id) AS user_key                {"," * bool(columns)} {columns}
             FROM shares JOIN chosen USING (story_id) JOIN posts USING (post_id)
             LEFT JOIN users USING (user_id)
         """,
@@ -52,16 +52,26 @@ def spread_inputs(db: Database, columns: str = "") -> dict[str, str]:
 
 
 def follows_input() -> str:
-    """The follows among each story's sharers."""
+    """The follows among each story's sharers. Users are their `user_key`, as in `posts`.
+
+    Joining on these 64-bit hashes is four times as fast as on ids. The chance that two of ten
+    million users share one is 3 in a million.
+    """
     return """
         WITH sharers AS MATERIALIZED (
-            SELECT DISTINCT position, user_id
-            FROM shares JOIN chosen USING (story_id) JOIN posts USING (post_id))
-        SELECT shard, story_id, follower_id, followee_id, created_at
-        FROM follows JOIN sharers ON follower_id = user_id
+            SELECT DISTINCT position, user_key
+            FROM (SELECT hash(post_id) AS post_key, position
+                  FROM shares JOIN chosen USING (story_id))
+            JOIN (SELECT hash(post_id) AS post_key, hash(user_id) AS user_key FROM posts
+                  WHERE user_id IS NOT NULL) USING (post_key))
+        SELECT shard, story_id, follower_key, followee_key, created_at
+        FROM (SELECT hash(follower_id) AS follower_key, hash(followee_id) AS followee_key,
+                  created_at
+              FROM follows WHERE follower_id != followee_id)
+        JOIN sharers ON follower_key = user_key
         SEMI JOIN sharers AS other
-            ON other.position = sharers.position AND other.user_id = followee_id
-        JOIN chosen USING (position) WHERE follower_id != followee_id
+            ON other.position = sharers.position AND other.user_key = followee_key
+        JOIN chosen USING (position)
     """
 
 
@@ -79,7 +89,7 @@ def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
     )  # fmt: skip
     first = options.posts
     db.execute(f"""
-        CREATE TEMP TABLE usable AS
+        CREATE TEMP VIEW usable AS
         SELECT posts.*, post_id IS NOT DISTINCT FROM source_id AS is_source,
             round(delay * 1e6)::BIGINT AS given_elapsed
         FROM posts JOIN stories USING (story_id) ANTI JOIN citing USING (story_id, post_id)

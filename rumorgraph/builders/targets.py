@@ -25,18 +25,24 @@ _LABELS = """
     SEMI JOIN wanted USING (target_id) WHERE $dataset IS NULL OR dataset = $dataset
 """
 
+# A story's opening is its source post, else its earliest. One number orders by time and names it.
 _STORIES = """
-    SELECT target_id, coalesce(spread.time, stories.published_at) AS time, publisher, discovery,
-        coalesce(split_part(opening, ':', 1), split_part(target_id, ':', 1)) AS platform,
-        posts.user_id, coalesce(size, 0) AS size,
-        coalesce(nullif(concat_ws(' ', title, stories.text), ''), posts.text) AS text,
-        target_id AS story_id
-    FROM wanted JOIN stories ON target_id = story_id
-    LEFT JOIN (
-        SELECT story_id, count(*) AS size, min(created_at) AS time
-        FROM shares LEFT JOIN posts USING (post_id) GROUP BY ALL) spread USING (story_id)
-    LEFT JOIN openings USING (story_id)
-    LEFT JOIN posts ON posts.post_id = opening
+    WITH spread AS MATERIALIZED (
+        SELECT story_id, count(*) AS size, min(created_at) AS time,
+            min(coalesce(epoch_us(created_at), 1::BIGINT << 61)::HUGEINT * (1::HUGEINT << 64) + key)
+                & ((1::HUGEINT << 64) - 1) AS earliest
+        FROM (SELECT story_id, hash(post_id) AS key FROM shares)
+        LEFT JOIN (SELECT hash(post_id) AS key, created_at FROM posts) USING (key) GROUP BY ALL),
+    described AS MATERIALIZED (
+        SELECT *, if(post_id IS NULL, earliest::UBIGINT, hash(post_id)) AS key
+        FROM wanted JOIN stories ON target_id = story_id LEFT JOIN spread USING (story_id))
+    SELECT target_id, story_id, coalesce(time, published_at) AS time, publisher, discovery,
+        split_part(coalesce(opening.post_id, target_id), ':', 1) AS platform,
+        opening.user_id, coalesce(size, 0) AS size,
+        coalesce(nullif(concat_ws(' ', title, described.text), ''), opening.text) AS text
+    FROM described LEFT JOIN (
+        FROM (SELECT hash(post_id) AS key, post_id, user_id, text FROM posts)
+        SEMI JOIN described USING (key)) AS opening USING (key)
 """
 
 _POSTS = """
@@ -64,13 +70,6 @@ def gather_targets(db: Database, task: str | None, dataset: str | None, posts: b
                 arg_min(basis, dataset) AS basis, min(ruled_at) AS ruled_at
             FROM ({_LABELS}) WHERE task = $task
             GROUP BY ALL HAVING count(DISTINCT label) = 1),
-        openings AS (
-            SELECT story_id, coalesce(any_value(stories.post_id), min(shares.post_id)) AS opening
-            FROM stories LEFT JOIN (
-                SELECT story_id, post_id FROM shares LEFT JOIN posts USING (post_id)
-                SEMI JOIN (FROM stories WHERE post_id IS NULL) USING (story_id)
-                QUALIFY created_at IS NOT DISTINCT FROM min(created_at) OVER (PARTITION BY story_id)
-            ) shares USING (story_id) GROUP BY ALL),
         keyed AS (
             SELECT story_id, list(DISTINCT key ORDER BY key) AS keys FROM (
                 SELECT story_id, 'event:' || event AS key FROM events

@@ -51,6 +51,8 @@ ENCODINGS: Registry[type[Encoder]] = Registry(
         "number": "rumorgraph.graphs.scalers:Standardised",
         "count": "rumorgraph.graphs.scalers:LogStandardised",
         "vector": "rumorgraph.graphs.scalers:Vector",
+        "hashing": "rumorgraph.graphs.words:Hashed",
+        "tfidf": "rumorgraph.graphs.words:TfIdf",
     },
 )
 

@@ -27,6 +27,7 @@ class Base:
         self.recipe_path = self.path / FILE_NAME
         self.cache = self.path / "cache"  # anything here can be computed again
         self._store = Store(self.path / "store")
+        self._recipe: Recipe | None = None  # stands in for the file's
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.path)!r})"
@@ -39,7 +40,7 @@ class Base:
     def recipe(self) -> Recipe:
         """The recipe as it is now. Every key is checked, so call this before changing anything."""
         self._must_exist()
-        recipe = read_recipe(self.recipe_path)
+        recipe = self._recipe or read_recipe(self.recipe_path)
         self._check(recipe)
         return recipe
 

@@ -2,5 +2,6 @@
 
 from rumorgraph.builders.features.options import FeatureOptions
 from rumorgraph.builders.features.posts import PostFeatures
+from rumorgraph.builders.features.text import TextFeatures
 
-__all__ = ["FeatureOptions", "PostFeatures"]
+__all__ = ["FeatureOptions", "PostFeatures", "TextFeatures"]

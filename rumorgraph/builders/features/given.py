@@ -30,10 +30,8 @@ def declared(db: Database) -> tuple[Feature, ...]:
 
 
 def column(db: Database, feature: Feature, nodes: pa.Table) -> pa.ChunkedArray:
-    """The vector of each node, which has a `story_id` and an `id`."""
-    db.register(
-        "asked", nodes.select(["story_id", "id"]).append_column("place", pa.arange(0, len(nodes)))
-    )
+    """The vector of each node, which has a `place`, a `story_id` and an `id`."""
+    db.register("asked", nodes)
     query = """
         SELECT vector FROM asked LEFT JOIN (FROM given WHERE dataset = ? AND name = ?) AS found
             ON found.story_id = asked.story_id AND node_id = id

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from pydantic import Field
+
 from rumorgraph.builders.base import GraphOptions
 from rumorgraph.graphs import Feature
 
 Group = Literal[
     "profile", "profile_counts", "activity", "totals", "network", "timing", "cascade", "given",
+    "text", "style", "history", "image",
 ]  # fmt: skip
 
 DEFAULT_GROUPS: tuple[Group, ...] = (
@@ -18,12 +21,24 @@ DEFAULT_GROUPS: tuple[Group, ...] = (
 class FeatureOptions(GraphOptions):
     features: tuple[Group, ...] = DEFAULT_GROUPS
     """The groups of features to include."""
+    add: tuple[Group, ...] = ()
+    """Groups to switch on besides those."""
     without: tuple[Group, ...] = ()
     """Groups to switch off."""
+    text: Literal["hashing", "tfidf", "embedding"] | None = None
+    """How text becomes numbers. Naming one switches the group `text` on; its default is tfidf."""
+    text_size: int = Field(256, ge=1, le=20_000)
+    """The columns that hashing and tfidf give."""
+    text_model: str | None = None
+    """For embedding: an ONNX model's hub name or folder. Default: Xenova/all-MiniLM-L6-v2."""
+    image_model: str | None = None
+    """A Transformers vision model's hub name or folder, to embed lead images as well."""
 
     @property
     def groups(self) -> set[str]:
-        return set(self.features) - set(self.without)
+        implied = {"text": self.text, "image": self.image_model}
+        chosen = {*self.features, *self.add, *(group for group, on in implied.items() if on)}
+        return chosen - set(self.without)
 
     def select(self, features: Iterable[Feature]) -> tuple[Feature, ...]:
         return tuple(feature for feature in features if feature.group in self.groups)

@@ -5,14 +5,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.builders.base import Builder
-from rumorgraph.builders.features import PostFeatures
+from rumorgraph.builders.features import PostFeatures, image
 from rumorgraph.builders.forest import NONE
 from rumorgraph.builders.propagation import shape
 from rumorgraph.builders.propagation.edges import FLAGS, flagged_edges, follow_pairs, tree_edges
 from rumorgraph.builders.propagation.layout import Layout, lay_out
 from rumorgraph.builders.propagation.options import PropagationOptions
 from rumorgraph.builders.propagation.parents import infer_parents
-from rumorgraph.builders.propagation.posts import UNKNOWN, read_posts, scattered
+from rumorgraph.builders.propagation.posts import UNKNOWN, link_posts, read_nodes, scattered
 from rumorgraph.builders.spread import cut, follows_input, spread_inputs
 from rumorgraph.graphs import EdgeType, NodeType, Shard, Spec
 from rumorgraph.schema.table import TIME
@@ -27,6 +27,7 @@ class Propagation(Builder[PropagationOptions]):
         options = self.options
         flagged = options.shape == "flagged"
         features = self._features().declared(db) + options.select(shape.NODE_FEATURES)
+        pictured = image.declared(options) if "image" in options.groups else ()
         edges = EdgeType(
             source="post",
             name="linked" if flagged else "spread",
@@ -37,7 +38,7 @@ class Propagation(Builder[PropagationOptions]):
         return Spec(
             nodes=(NodeType(name="post", identifies="post", features=features),),
             edges=(edges,),
-            features=options.select(shape.GRAPH_FEATURES),
+            features=options.select(shape.GRAPH_FEATURES) + pictured,
             rooted=True,
             tree=not flagged,
         )
@@ -50,11 +51,14 @@ class Propagation(Builder[PropagationOptions]):
             f" {mentions} AS rule_mentions"
         )
         inputs = spread_inputs(db, ", ".join([for_rules, *features.selected()]))
-        return inputs | {"follows": follows_input()} | features.inputs(db)
+        if "image" in self.options.groups:
+            inputs["lead_images"] = image.INPUT
+        return inputs | {"follows": follows_input()} | features.inputs()
 
     def shard(self, db: Database, spec: Spec) -> Shard:
         counted = cut(db, self.options)
-        posts = read_posts(db, counted)
+        rows = read_nodes(db)
+        posts = link_posts(db, rows, counted)
         counted["stories without a graph: no posts"] = scalar(
             db, "SELECT count(*) FROM stories ANTI JOIN nodes USING (story_id)"
         )
@@ -71,7 +75,11 @@ class Propagation(Builder[PropagationOptions]):
         follows = follow_pairs(db) if needed else (nothing, nothing)
         node_shape, graph_shape = shape.shape_features(layout, follows)
 
-        rows, stories = _rows(db, layout)
+        features = spec.nodes[0].features
+        used = {"post_id", "user_id", "text", *(feature.name for feature in features)}
+        rows = rows.select([name for name in rows.column_names if name in used])
+        rows = rows.take(pa.array(layout.posts.row, mask=layout.posts.row == NONE))
+        stories = _stories(db, layout)
         elapsed = pa.array(layout.posts.elapsed, mask=layout.posts.elapsed == UNKNOWN)
         times = pc.add(stories["start"].cast(pa.int64()), elapsed).cast(TIME).combine_chunks()
         is_root = pa.array(layout.posts.row == NONE)
@@ -79,11 +87,10 @@ class Propagation(Builder[PropagationOptions]):
             "graph": layout.graph,
             "id": pc.if_else(is_root, stories["story_id"], rows["post_id"]),
             "time": times,
-            "text": pc.coalesce(rows["text"], _story_texts(db, layout)),
+            "text": pc.coalesce(rows["text"], stories["text"]),
             "user_id": rows["user_id"],
             "story_id": stories["story_id"],
         }
-        features = spec.nodes[0].features
         nodes |= self._features().columns(db, features, pa.table(nodes), rows, stories["is_cut"])
         nodes |= {f.name: node_shape[f.name] for f in features if f.name in node_shape}
 
@@ -93,7 +100,9 @@ class Propagation(Builder[PropagationOptions]):
             top = layout.starts + (self.options.shape == "tree")
             graph_ids = pc.binary_join_element_wise(story_ids, nodes["id"].take(top), " ")
         graphs = {"graph_id": graph_ids, "story_id": story_ids, "time": times.take(layout.starts)}
-        graphs |= {feature.name: graph_shape[feature.name] for feature in spec.features}
+        graphs |= {f.name: graph_shape[f.name] for f in spec.features if f.name in graph_shape}
+        if "image" in self.options.groups:
+            graphs |= image.columns(db, self.options, story_ids)
         edges = flagged_edges(layout, follows, times) if flagged else tree_edges(layout, times)
         return Shard(
             pa.table(graphs), {"post": pa.table(nodes)}, {spec.edges[0].relation: edges}, counted
@@ -103,25 +112,13 @@ class Propagation(Builder[PropagationOptions]):
         return PostFeatures(self.options, self.cache)
 
 
-def _rows(db: Database, layout: Layout) -> tuple[pa.Table, pa.Table]:
-    """For each node, its row of `nodes` (nulls for a news root) and its story's of `windows`."""
-    row = layout.posts.row
-    unused = "story_id, parent_id, via_id, root_id, given_parent, rule_mentions"
-    stored = arrow(db, f"SELECT * EXCLUDE ({unused}) FROM nodes").combine_chunks()
-    place = np.append(np.argsort(np.asarray(stored["row"])), 0)[row]
-    stories = arrow(db, "SELECT position, story_id, start, is_cut FROM windows ORDER BY position")
-    return (
-        stored.take(pa.array(place, mask=row == NONE)),
-        stories.take(np.searchsorted(np.asarray(stories["position"]), layout.posts.story)),
-    )
-
-
-def _story_texts(db: Database, layout: Layout) -> pa.ChunkedArray:
-    """A story's text, at its news root and at its source post."""
+def _stories(db: Database, layout: Layout) -> pa.Table:
+    """For each node, its story's row of `windows`. News roots and source posts get its text."""
     posts = layout.posts
-    stories = arrow(db, "SELECT position, text FROM windows ORDER BY position")
+    stories = arrow(db, "FROM windows ORDER BY position")
     place = np.searchsorted(np.asarray(stories["position"]), posts.story)
-    return stories["text"].take(pa.array(place, mask=(posts.row != NONE) & ~posts.is_source))
+    texts = stories["text"].take(pa.array(place, mask=(posts.row != NONE) & ~posts.is_source))
+    return stories.select(["story_id", "start", "is_cut"]).take(place).append_column("text", texts)
 
 
 def _ranks_by_id(db: Database, size: int) -> np.ndarray:

@@ -28,16 +28,16 @@ def follow_pairs(db: Database) -> tuple[np.ndarray, np.ndarray]:
     """The pairs of nodes in `laid` where the first's author follows the second's."""
     db.execute("""
         CREATE TEMP TABLE authors AS
-        SELECT graph, story_id, user_id, list(node) AS written
+        SELECT graph, story_id, user_key, list(node) AS written
         FROM laid JOIN nodes USING (row) SEMI JOIN follows USING (story_id) GROUP BY ALL;
 
         CREATE TEMP TABLE linked AS
         SELECT follower.written AS sources, followee.written AS targets
         FROM follows JOIN windows USING (story_id)
         JOIN authors AS follower
-            ON follower.story_id = follows.story_id AND follower.user_id = follower_id
+            ON follower.story_id = follows.story_id AND follower.user_key = follower_key
         JOIN authors AS followee
-            ON followee.graph = follower.graph AND followee.user_id = followee_id
+            ON followee.graph = follower.graph AND followee.user_key = followee_key
         WHERE coalesce(follows.created_at <= cutoff, true)
     """)
     count = scalar(db, "SELECT coalesce(sum(len(sources) * len(targets)), 0) FROM linked")

@@ -42,7 +42,7 @@ class Cascades:
         db.register("placed", pa.table(placed))
         db.execute("""
             CREATE TEMP TABLE members AS
-            SELECT place, first, story_id, post_id, user_id, created_at, rule_followers,
+            SELECT place, first, story_id, post_id, user_id, user_key, created_at, rule_followers,
                 rule_public, rule_mentions
             FROM placed JOIN nodes USING (row)
         """)
@@ -82,12 +82,12 @@ def _followed(cascades: Cascades, fall_back: bool) -> Edges:
     pairs = arrow(cascades.db, """
         SELECT child.place, max(candidate.place) AS parent, count(*) AS choices
         FROM (
-            SELECT place, first, followee_id
+            SELECT place, first, followee_key
             FROM members JOIN follows
-                ON follows.story_id = members.story_id AND follower_id = user_id
+                ON follows.story_id = members.story_id AND follower_key = user_key
             WHERE coalesce(follows.created_at <= members.created_at, true)) AS child
         ASOF JOIN members AS candidate ON candidate.first = child.first
-            AND candidate.user_id = followee_id AND candidate.place < child.place
+            AND candidate.user_key = followee_key AND candidate.place < child.place
         GROUP BY ALL
     """)  # fmt: skip
     size = len(cascades.place)

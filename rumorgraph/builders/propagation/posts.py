@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rumorgraph.builders.forest import NONE, along_ancestors, cycle_heads, depths, renumbered
 from rumorgraph.store import Database
@@ -46,25 +47,30 @@ class Posts:
         return taken
 
 
-def read_posts(db: Database, counted: dict[str, int]) -> Posts:
-    """Number the table `spread` as `nodes`, and link and repair what sources said of parents."""
-    db.execute("""
-        CREATE TEMP TABLE nodes AS
-        SELECT spread.*, position,
-            row_number() OVER (ORDER BY position, is_source DESC, elapsed, post_id) - 1 AS row
-        FROM spread JOIN windows USING (story_id)
-    """)
-    lookups = {"given": "given_parent", "via": "via_id", "named": "parent_id", "thread": "root_id"}
+def read_nodes(db: Database) -> pa.Table:
+    """The rows of `spread`, in no set order. The database gets them as `nodes`, with a `row`."""
     rows = arrow(db, """
-        SELECT position, is_source, elapsed, kind IS NOT DISTINCT FROM 'repost' AS is_repost,
-            kind IS NOT DISTINCT FROM 'quote' AS is_quote,
+        SELECT spread.*, position, kind = 'repost' AS reposting, kind = 'quote' AS quoting,
             coalesce(given_parent, parent_id) IS NOT NULL AS names_parent
-        FROM nodes ORDER BY row
+        FROM spread JOIN windows USING (story_id)
     """)  # fmt: skip
+    rows = rows.append_column("row", pa.array(np.arange(len(rows))))
+    db.register("nodes", rows)
+    return rows
+
+
+def link_posts(db: Database, rows: pa.Table, counted: dict[str, int]) -> Posts:
+    """Link each post to the parent that its source gave, and repair what cannot be right."""
     size = len(rows)
-    given, via, named, thread = (_look_up(db, column, size) for column in lookups.values())
+    keys = {"position": "ascending", "is_source": "descending", "elapsed": "ascending"}
+    order = np.asarray(pc.sort_indices(rows, [*keys.items(), ("post_id", "ascending")]), np.int64)
+    given, via, named, thread = (
+        renumbered(_look_up(db, rows, column)[order], order, size)
+        for column in ("given_parent", "via_id", "parent_id", "root_id")
+    )
     is_source, is_repost, is_quote, names_parent = (
-        np.asarray(rows[name]) for name in ("is_source", "is_repost", "is_quote", "names_parent")
+        np.asarray(rows[name].fill_null(False))[order]
+        for name in ("is_source", "reposting", "quoting", "names_parent")
     )
     own = np.arange(size)
     counted["parents dropped: a post named itself"] = int(((given == own) | (named == own)).sum())
@@ -84,45 +90,49 @@ def read_posts(db: Database, counted: dict[str, int]) -> Posts:
     counted["parents dropped: they made a cycle"] = len(heads)
 
     # The one repair of times: a post that is earlier than an ancestor takes the ancestor's time.
-    stated = np.asarray(rows["elapsed"].fill_null(UNKNOWN))
+    stated = np.asarray(rows["elapsed"].fill_null(UNKNOWN))[order]
     latest = along_ancestors(parent, stated, np.maximum)
     timed = stated != UNKNOWN
     counted["posts earlier than an ancestor, moved to its time"] = int(
         (timed & (latest > stated)).sum()
     )
     posts = Posts(
-        row=own,
-        story=np.asarray(rows["position"]),
+        row=order,
+        story=np.asarray(rows["position"])[order],
         is_source=is_source,
         is_repost=is_repost,
         elapsed=np.where(timed, latest, UNKNOWN),
         parent=parent,
         basis=basis,
-        cascade=np.where(timed, _cascades(db, named, is_repost, size), NONE),
+        cascade=np.where(timed, _cascades(rows, order, named, is_repost), NONE),
         inferable=inferable & timed,
         weight=np.ones(size, np.float32),
     )
     return posts.take(np.lexsort((depths(parent), latest, ~is_source, posts.story)))
 
 
-def _look_up(db: Database, column: str, size: int) -> np.ndarray:
-    """For each node, the node of its story that the column names."""
+def _look_up(db: Database, rows: pa.Table, column: str) -> np.ndarray:
+    """For each row, the row of its story that the column names."""
+    if rows[column].null_count == len(rows):
+        return np.full(len(rows), NONE)
     pairs = arrow(db, f"""
         SELECT child.row AS child, other.row AS other
-        FROM nodes AS child JOIN nodes AS other
-            ON other.position = child.position AND other.post_id = child.{column}
-        WHERE child.{column} IS NOT NULL
+        FROM (SELECT row, position, {column} FROM nodes WHERE {column} IS NOT NULL) AS child
+        JOIN nodes AS other ON other.position = child.position AND other.post_id = child.{column}
     """)  # fmt: skip
-    return scattered(pairs, size)
+    return scattered(pairs, len(rows))
 
 
-def _cascades(db: Database, named: np.ndarray, is_repost: np.ndarray, size: int) -> np.ndarray:
-    """A cascade is numbered by its original's row, or its first repost's if that is missing."""
-    firsts = arrow(db, """
-        SELECT row, min(row) OVER (PARTITION BY position, parent_id)
-        FROM nodes WHERE kind = 'repost' AND parent_id IS NOT NULL
-    """)  # fmt: skip
-    cascade = np.where(is_repost & (named != NONE), named, scattered(firsts, size))
+def _cascades(
+    rows: pa.Table, order: np.ndarray, named: np.ndarray, is_repost: np.ndarray
+) -> np.ndarray:
+    """A cascade is numbered by its original's place, or past all places if that is missing."""
+    cascade = np.where(is_repost, named, NONE)
+    lost = np.flatnonzero(is_repost & (named == NONE))
+    original = rows["parent_id"].take(order[lost]).combine_chunks().dictionary_encode().indices
+    key = np.asarray(rows["position"])[order[lost]] * len(rows) + np.asarray(original.fill_null(0))
+    numbers = len(rows) + np.unique(key, return_inverse=True)[1]
+    cascade[lost] = np.where(np.asarray(original.is_valid()), numbers, NONE)
     originals = named[is_repost & (named != NONE)]
     originals = originals[~is_repost[originals]]
     cascade[originals] = originals
