@@ -1,0 +1,15 @@
+"""The table that keeps splits stable from one build to the next."""
+
+from rumorgraph.schema.table import TEXT, Table
+
+TABLES = [
+    Table(
+        "splits",
+        ("scheme", "target_id"),
+        {
+            "scheme": TEXT,  # the task and the way of splitting
+            "target_id": TEXT,
+            "split": TEXT,  # train, val, test
+        },
+    ),
+]

@@ -1,0 +1,120 @@
+"""The attributes that should say nothing about a label, and what to do when one does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from rumorgraph.graphs.splits.grouping import Ties, numbered, numbers
+from rumorgraph.validation.audit.guessers import Guesser, by_category, by_order, by_users
+from rumorgraph.validation.data import edge_index
+from rumorgraph.validation.trial import Trial
+
+_IN_TIME = "Build with --set match=time, and keep the default temporal split."
+# By probe: what it reads, and the remedy.
+CLUES = {
+    "time": ("the time of the first post", _IN_TIME),
+    "id": (
+        "the id of the story or its author",
+        f"Ids follow the order of posting or of collection; never use one as a feature. {_IN_TIME}",
+    ),
+    "event": ("the event", "Build with the default split, or with --split event."),
+    "publisher": ("the publisher", "Build with --split publisher, or with --set match=publisher."),
+    "platform": (
+        "the platform",
+        "Collect every class from every platform, or build with --set match=platform.",
+    ),
+    "basis": (
+        "how the label was reached",
+        "Trust the scores on fact-checked stories only, or build with --set match=basis.",
+    ),
+    "discovery": (
+        "how the story was found",
+        "Find every class in the same way, or build with --set match=discovery.",
+    ),
+    "size": ("the size of the graph", "Build with --set match=size."),
+    "user": (
+        "who took part",
+        "A model can score by remembering accounts. Build with --split user to test on "
+        "unseen authors, and compare scores with this probe, not with chance.",
+    ),
+    "duplicate": (
+        "a copy or another story of the same claim",
+        "Build with the default split, or with --split grouped: both keep them together.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Clue:
+    name: str
+    guess: Guesser
+
+
+def clues(trial: Trial) -> Iterator[Clue]:
+    """Those that the data has, with more than one value."""
+    targets, used = trial.targets, trial.used
+
+    def varies(values: np.ndarray) -> bool:
+        return len(np.unique(values[used])) > 1
+
+    if varies(time := numbers(targets["time"])):
+        yield Clue("time", by_order(time))
+    orders = [
+        order for name in ("target_id", "user_id") if varies(order := _id_order(targets[name]))
+    ]
+    if orders:
+        yield Clue("id", by_order(*orders, ties=False))
+    for name in ("event", "publisher", "platform", "basis", "discovery"):
+        if varies(values := numbered(targets[name])):
+            yield Clue(name, by_category(values))
+    if varies(size := numbers(targets["size"])):
+        yield Clue("size", by_order(size))
+    shared = shared_users(trial)[0]
+    if (shared[used].sum(axis=0) > 1).any():
+        yield Clue("user", by_users(shared, numbered(targets["user_id"])))
+    if len(np.unique((same := same_story(trial))[used])) < len(used):
+        yield Clue("duplicate", by_category(same))
+
+
+def same_story(trial: Trial) -> np.ndarray:
+    """A number for each target, equal for copies and for stories of one claim."""
+    among = np.isin(np.arange(len(trial.targets)), trial.used)
+    return (Ties.by_key(trial.targets, "claim:") | trial.copies).groups(among)
+
+
+def shared_users(trial: Trial) -> tuple[csr_array, pa.Array]:
+    """Who took part in what: a row for each target and a column for each of the users."""
+    spec, shard = trial.graphs.spec, trial.shard
+    pairs = [(np.arange(len(trial.targets)), trial.targets["user_id"])]
+    people = {}
+    for kind in spec.nodes:
+        column = "id" if kind.identifies == "user" else "user_id"
+        if column in shard.nodes[kind.name].column_names:
+            people[kind.name] = shard.nodes[kind.name][column]
+            pairs.append((trial.owners(kind.name), people[kind.name]))
+    # In one large graph, a target's users are also its neighbours of other types.
+    for relation in shard.edges:
+        for end, other in ((0, relation[2]), (1, relation[0])):
+            if (own := relation[2 * end]) == spec.target != other and other in people:
+                index = edge_index(shard, relation)
+                pairs.append((trial.owners(own)[index[end]], people[other].take(index[1 - end])))
+    owner = np.concatenate([owners for owners, _ in pairs])
+    chunks = [chunk for _, users in pairs for chunk in users.cast(pa.string()).chunks]
+    users = pa.chunked_array(chunks, pa.string()).combine_chunks().dictionary_encode()
+    user = np.asarray(users.indices.fill_null(-1))
+    known = (owner >= 0) & (user >= 0)
+    shape = len(trial.targets), len(users.dictionary)
+    matrix = csr_array((np.ones(known.sum(), bool), (owner[known], user[known])), shape=shape)
+    return matrix.astype(float), users.dictionary
+
+
+def _id_order(ids: pa.ChunkedArray) -> np.ndarray:
+    """Each id's rank when numbers sort as numbers. Of a path, only the last part counts."""
+    last = pc.replace_substring_regex(ids, r"^.*/", "")
+    padded = pc.replace_substring_regex(last, r"\d+", "0" * 24 + r"\0")
+    rank = numbered(pc.replace_substring_regex(padded, r"0*(\d{24})", r"\1"))
+    return np.where(rank < 0, np.nan, rank)

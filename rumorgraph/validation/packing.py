@@ -1,0 +1,92 @@
+"""Joins graphs into the batches of tensors that networks take."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rumorgraph.graphs import Relation
+from rumorgraph.validation.data import Dataset, ranges
+
+MAX_ROWS = 100_000  # nodes and edges in a batch, unless one target alone has more
+T = TypeVar("T")
+
+
+@dataclass
+class Pack:
+    """Some graphs as one. A node type without features has a single column of ones."""
+
+    x: dict[str, Tensor]
+    graph: dict[str, Tensor]  # each node's graph
+    offsets: dict[str, Tensor]  # where each graph's nodes start, and where the last one's end
+    edge_index: dict[Relation, Tensor]
+    edge_x: dict[Relation, Tensor]
+    weight: dict[Relation, Tensor]
+    graph_x: Tensor
+    items: Tensor  # what is to be scored: graphs, or nodes of the target type
+    owner: Tensor  # each item's target, as a position in `y`
+    y: Tensor  # -1 where the class is not to be known
+    node_rows: dict[str, np.ndarray]  # each node's row in the Dataset
+    _kept: dict[Hashable, Any] = field(default_factory=dict)
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """For what depends on the batch and not on weights, such as a normalised adjacency."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        return self._kept[key]
+
+
+def pack_all(
+    data: Dataset, targets: np.ndarray, device: str, size: int | None = None
+) -> list[Pack]:
+    """The targets in order, at most `size` to a batch. Nodes are scored in one batch."""
+    if data.spec.target:
+        return [pack(data, targets, device)]
+    graphs, owner = data.items(targets)
+    parts = (*data.nodes.values(), *data.edges.values())
+    rows = np.bincount(owner, sum(np.diff(part.offsets)[graphs] for part in parts), len(targets))
+    batches, start, held = [], 0, 0
+    for index, count in enumerate(rows.tolist()):
+        if index > start and (index - start == size or held + count > MAX_ROWS):
+            batches.append(pack(data, targets[start:index], device))
+            start, held = index, 0
+        held += count
+    return [*batches, pack(data, targets[start:], device)]
+
+
+def pack(data: Dataset, targets: np.ndarray, device: str) -> Pack:
+    def tensor(values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values).to(device)
+
+    items, owner = data.items(targets)
+    graphs = np.arange(len(data.graphs.rows)) if data.spec.target else items
+    x, graph, offsets, node_rows = {}, {}, {}, {}
+    for name, nodes in data.nodes.items():
+        node_rows[name], graph[name] = rows, _ = ranges(nodes.offsets, graphs)
+        x[name] = nodes.x[rows] if nodes.columns else np.ones((len(rows), 1), np.float32)
+        offsets[name] = np.concatenate([[0], np.diff(nodes.offsets)[graphs].cumsum()])
+    edge_index, edge_x, weight = {}, {}, {}
+    for relation, edges in data.edges.items():
+        rows, within = ranges(edges.offsets, graphs)
+        taken = edges.rows.select(["source", "target", "weight"]).take(rows)
+        source = taken["source"].to_numpy() + offsets[relation[0]][within]
+        target = taken["target"].to_numpy() + offsets[relation[2]][within]
+        edge_index[relation] = tensor(np.array([source, target], np.int64))
+        edge_x[relation] = tensor(edges.x[rows])
+        weight[relation] = tensor(taken["weight"].fill_null(1).to_numpy().copy())
+    return Pack(
+        {name: tensor(values) for name, values in x.items()},
+        {name: tensor(values) for name, values in graph.items()},
+        {name: tensor(values) for name, values in offsets.items()},
+        edge_index,
+        edge_x,
+        weight,
+        tensor(data.graphs.x[graphs]),
+        tensor(items if data.spec.target else np.arange(len(items))),
+        tensor(owner),
+        tensor(data.y[targets]),
+        node_rows,
+    )
