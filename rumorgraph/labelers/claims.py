@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from rumorgraph.labelers.groups import first_of_group, near_pairs, same_details
+from rumorgraph.labelers.groups import SAME, cosines, first_of_group, near_pairs, same_details
 from rumorgraph.labelers.ratings import Ratings
 from rumorgraph.labelers.verdicts.verdict import Verdict
 from rumorgraph.labelers.words import tfidf
@@ -76,10 +76,11 @@ def read_claims(db: Database, settings: LabelSettings) -> dict[str, Claim]:
 def _group(claims: list[Claim]) -> None:
     if not claims:
         return
-    pairs = near_pairs(tfidf([claim.text for claim in claims]))
+    vectors = tfidf([claim.text for claim in claims])
+    pairs = near_pairs(vectors)
     for claim, first in zip(claims, first_of_group(pairs, len(claims)).tolist(), strict=True):
         claim.group_id = claims[first].claim_id
-    for first, second in pairs.tolist():
+    for first, second in pairs[cosines(vectors, pairs) >= SAME].tolist():
         one, other = claims[first], claims[second]
         # A publisher that rules twice on like claims has told them apart.
         shared = {r.publisher for r in one.rulings} & {r.publisher for r in other.rulings}

@@ -9,7 +9,9 @@ from scipy.sparse.csgraph import connected_components
 
 from rumorgraph.labelers.words import frequencies
 
-NEAR = 0.7  # the cosine of two claims' words from which they count as one rumour
+# Cosines of two claims' words. A group that is too wide only keeps more on one side of a split.
+NEAR = 0.6
+SAME = 0.75  # one statement in other words
 _MAX_POSTINGS = 200  # a word that is among the rarest of more claims than this singles out none
 _BLOCK = 2_000
 
@@ -27,10 +29,12 @@ def near_pairs(vectors: sparse.csr_array, least: float = NEAR) -> NDArray[np.int
         first, second = (rare[start : start + _BLOCK] @ postings).nonzero()
         pairs = np.column_stack([first + start, second])
         pairs = pairs[pairs[:, 0] < pairs[:, 1]]
-        if len(pairs):
-            cosines = (vectors[pairs[:, 0]] * vectors[pairs[:, 1]]).sum(axis=1)
-            found.append(pairs[cosines >= least])
+        found.append(pairs[cosines(vectors, pairs) >= least])
     return np.concatenate(found)
+
+
+def cosines(vectors: sparse.csr_array, pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+    return np.asarray((vectors[pairs[:, 0]] * vectors[pairs[:, 1]]).sum(axis=1))
 
 
 def _rarest(vectors: sparse.csr_array, least: float) -> sparse.csr_array:

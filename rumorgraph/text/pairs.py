@@ -16,6 +16,7 @@ RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
 MAX_TOKENS = 192
 _MAX_CHARACTERS = 16 * MAX_TOKENS
+_DEPTHS = (7 / 12, 9 / 12)  # of the layers that Entailment.premise is read from
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _running = Lock()  # torch spreads one batch over every core
 
@@ -25,6 +26,7 @@ Pair = tuple[str, str]
 class Entailment(NamedTuple):
     logits: Floats  # contradiction, entailment, neutral
     hidden: Floats  # the first token's last state, which says more than the logits do
+    premise: Floats  # the premise's mean state in two middle layers, which keep its tone
 
 
 def relevance(pairs: Sequence[Pair], model: str = RERANKER, cache: Path | None = None) -> Floats:
@@ -36,11 +38,12 @@ def relevance(pairs: Sequence[Pair], model: str = RERANKER, cache: Path | None =
 def entailment(pairs: Sequence[Pair], model: str = NLI, cache: Path | None = None) -> Entailment:
     """For each (premise, hypothesis), whether the first implies the second."""
     rows = cached(cache, f"entailment {model}", pairs, lambda items: _read(model, items))
-    return Entailment(rows[:, :3], rows[:, 3:])
+    split = 3 + (rows.shape[1] - 3) // (1 + len(_DEPTHS))
+    return Entailment(rows[:, :3], rows[:, 3:split], rows[:, split:])
 
 
 def _read(model: str, pairs: list[Item]) -> Floats:
-    """The logits of each pair, followed by its hidden state."""
+    """The logits of each pair, followed by its states."""
     with _running:
         tokenizer, network = _load(model)
         import torch
@@ -56,7 +59,11 @@ def _read(model: str, pairs: list[Item]) -> Floats:
             )
             with torch.inference_mode():
                 output = network(ids, mask, types, output_hidden_states=True)
-            rows.append(torch.cat([output.logits, output.hidden_states[-1][:, 0]], 1).cpu().numpy())
+            states = output.hidden_states
+            first = (mask * (1 - types))[:, :, None]
+            middle = [states[round(depth * (len(states) - 1))] for depth in _DEPTHS]
+            means = [(state * first).sum(1) / first.sum(1) for state in middle]
+            rows.append(torch.cat([output.logits, states[-1][:, 0], *means], 1).cpu().numpy())
         return np.concatenate(rows)
 
 

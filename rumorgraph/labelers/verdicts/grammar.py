@@ -57,7 +57,7 @@ def read(rating: str) -> Verdict | None:
         # What follows a "true" often takes it back, so it has to be understood or harmless.
         if others - TRUTHFUL - {None}:
             return Verdict.MIXED
-        return None if _reservation().search(" ".join(said[1:])) else first
+        return None if _has_reservation(said[0], " ".join(said[1:])) else first
     if first in UNTRUTHFUL and others & TRUTHFUL:
         return Verdict.MIXED
     return Verdict.SATIRE if Verdict.SATIRE in others else first
@@ -143,13 +143,18 @@ def _answers() -> set[str]:
     return _particles("not") | {"yes"}
 
 
-@cache
-def _reservation() -> re.Pattern[str]:
-    doubts = {
-        word
+def _has_reservation(opening: str, rest: str) -> bool:
+    """Whether the rest holds a word of doubt, in a language that the opening could be in."""
+    return any(
+        f" {phrase} " in f" {rest} "
         for language in languages()
-        for word, verdict in language.terms.items()
-        if verdict not in TRUTHFUL and len(word) > 4
-    }
-    words = sorted(doubts | _particles("but", "not", "partly"))
-    return re.compile(rf"(?<!\S)({'|'.join(words)})(?!\S)")
+        if rest and _compose(opening.split(), language)
+        for phrase in (
+            *(word for word, verdict in language.terms.items() if verdict not in TRUTHFUL),
+            *(
+                word
+                for word, role in language.particles.items()
+                if role in ("but", "not", "partly")
+            ),
+        )
+    )
