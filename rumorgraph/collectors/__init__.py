@@ -1,0 +1,1 @@
+"""Everything that brings data in: services, crawlers and published archives."""

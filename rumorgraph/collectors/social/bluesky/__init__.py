@@ -1,0 +1,1 @@
+"""Bluesky, through the AT Protocol's HTTP API and Jetstream."""

@@ -1,0 +1,136 @@
+"""Bluesky's views and records as rows. A record is whatever its author's client wrote."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from rumorgraph.collectors.page import Page, Row
+from rumorgraph.schema.ids import repost_id
+
+PREFIX = "bluesky:"
+POST = "app.bsky.feed.post"
+REPOST = "app.bsky.feed.repost"
+
+Json = dict[str, Any]
+
+_AT_URI = re.compile(r"at://([^/\s]+)/([^/\s]+)/([^/\s]+)")
+
+
+def add_post(page: Page, view: Json) -> str:
+    """Add a post and its author to the page. Returns the post's id."""
+    row = post_row(view["uri"], view["record"], moment(view.get("indexedAt"))) | {
+        "like_count": view.get("likeCount"),
+        "repost_count": view.get("repostCount"),
+        "reply_count": view.get("replyCount"),
+        "quote_count": view.get("quoteCount"),
+    }
+    page.add("posts", row)
+    add_user(page, view["author"])
+    return str(row["post_id"])
+
+
+def add_user(page: Page, view: Json) -> str:
+    """Add a profile, which lists give without its counts. Returns the user's id."""
+    labels = [label.get("val") for label in view.get("labels") or ()]
+    row = {
+        "user_id": PREFIX + view["did"],
+        "handle": view.get("handle"),
+        "name": view.get("displayName"),
+        "description": view.get("description"),
+        "created_at": moment(view.get("createdAt")),
+        "has_avatar": "avatar" in view,
+        "verified": dig(view, "verification", "verifiedStatus") == "valid",
+        "protected": "!no-unauthenticated" in labels,
+        "follower_count": view.get("followersCount"),
+        "following_count": view.get("followsCount"),
+        "post_count": view.get("postsCount"),
+    }
+    page.add("users", row)
+    return str(row["user_id"])
+
+
+def post_row(uri: str, record: Any, seen_at: datetime | None) -> Row:
+    parent = _post_id(dig(record, "reply", "parent", "uri"))
+    embedded = dig(record, "embed", "record")
+    quoted = _post_id(dig(embedded, "uri") or dig(embedded, "record", "uri"))
+    features = [f for facet in _list(dig(record, "facets")) for f in _list(dig(facet, "features"))]
+    cards = [dig(record, "embed", *path, "external", "uri") for path in ((), ("media",))]
+    # The client sets the time, and can set any. Bluesky itself goes by the earlier of the two.
+    times = [moment(dig(record, "createdAt")), seen_at]
+    text = dig(record, "text")
+    return {
+        "post_id": PREFIX + uri,
+        "user_id": PREFIX + author(uri),
+        "kind": "reply" if parent else "quote" if quoted else "post",
+        "parent_id": parent or quoted,
+        "quoted_id": quoted if parent else None,
+        "root_id": _post_id(dig(record, "reply", "root", "uri")) if parent else None,
+        "created_at": min(filter(None, times), default=None),
+        "text": text if isinstance(text, str) else None,
+        "language": next(iter(_texts(_list(dig(record, "langs")))), None),
+        "urls": _texts([*cards, *(dig(feature, "uri") for feature in features)]),
+        "mentions": [PREFIX + did for did in _texts([dig(f, "did") for f in features])],
+        "hashtags": _texts([*(dig(f, "tag") for f in features), *_list(dig(record, "tags"))]),
+    }
+
+
+def repost_row(post: str, user: str, record: Any = None) -> Row:
+    """A list of reposters gives no time or path; the reposter's own record gives both."""
+    via = _AT_URI.fullmatch(str(dig(record, "via", "uri")))
+    through = PREFIX + via[1] if via and via[2] == REPOST else user
+    return {
+        "post_id": repost_id(post, user),
+        "user_id": user,
+        "kind": "repost",
+        "parent_id": post,
+        "via_id": repost_id(post, through) if through != user else None,
+        "created_at": moment(dig(record, "createdAt")),
+    }
+
+
+def reposted(record: Any) -> str | None:
+    """The id of the post that a repost record is about."""
+    return _post_id(dig(record, "subject", "uri"))
+
+
+def author(uri: str) -> str:
+    """The DID or handle in an at:// URI."""
+    return uri.split("/")[2]
+
+
+def bare(name: str) -> str:
+    """An id as Bluesky writes it."""
+    return name.removeprefix(PREFIX)
+
+
+def moment(text: Any) -> datetime | None:
+    with suppress(TypeError, ValueError, OverflowError):
+        found = datetime.fromisoformat(text)
+        found = found.replace(tzinfo=found.tzinfo or UTC).astimezone(UTC)
+        return found if found.year > 1970 else None  # servers write year 1 or 1970 for "unknown"
+    return None
+
+
+def stamp(at: datetime) -> str:
+    return at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def dig(value: Any, *path: str) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _post_id(uri: Any) -> str | None:
+    """Lists and feeds can be embedded too, and are no posts."""
+    found = _AT_URI.fullmatch(uri) if isinstance(uri, str) else None
+    return PREFIX + uri if found and found[2] == POST else None
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _texts(values: list[Any]) -> list[str]:
+    return list(dict.fromkeys(value for value in values if isinstance(value, str) and value))

@@ -1,0 +1,148 @@
+"""The tasks that the tables call for on one platform, stage by stage."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from rumorgraph.collectors.base import Scope, Task
+from rumorgraph.collectors.social import cascades
+from rumorgraph.collectors.social.allowance import rooms
+from rumorgraph.collectors.social.cascades import Story
+from rumorgraph.collectors.social.follows import follow_tasks
+from rumorgraph.collectors.social.terms import term_tasks
+from rumorgraph.collectors.social.wants import Want, search_args, searchable, wants
+from rumorgraph.schema.ids import REPOST
+from rumorgraph.store import Database
+from rumorgraph.store.tasks.spend import millionths
+
+if TYPE_CHECKING:
+    from rumorgraph.collectors.social.platform import Platform
+
+COUNT_SHARE = 0.1  # the most of a budget that goes on counting
+
+
+def plan(platform: "Platform[Any]", db: Database, scope: Scope) -> Iterable[Task]:
+    if scope.stage == "stories":
+        # The labeler reads a post to judge it. Where posts cost money, only chosen ones are bought.
+        return [] if platform.paid else _named_posts(platform, db)
+    if scope.stage == "terms":
+        return term_tasks(platform, db, scope)
+    stories = cascades.load(platform, db, scope)
+    if scope.stage == "counts":
+        return _counts(platform, db, stories)
+    if scope.stage == "follows":
+        return follow_tasks(platform, db)
+    return (
+        _counts(platform, db, stories)
+        or [*_story_posts(platform, db, stories), *_spread(platform, db, scope, stories)]
+        or _hydration(platform, db, scope)
+        or [*_people(platform, db), *platform.details(db)]
+    )
+
+
+def _asked(db: Database, kind: str) -> set[str]:
+    rows = db.execute("SELECT subject FROM tasks WHERE kind = ?", [kind]).fetchall()
+    return {subject for (subject,) in rows}
+
+
+def _counts(platform: "Platform[Any]", db: Database, stories: list[Story]) -> list[Task]:
+    if not (platform.does("count") and platform.ledger):
+        return []
+    counted = _asked(db, "count")
+    known = counted | _asked(db, "shares")
+    new = [story for story in stories if searchable(platform, story) and story.id not in known]
+    if price := millionths(platform.price("count")[0]):
+        budget = platform.ledger.spent + platform.ledger.left
+        new = new[: max(int(budget * COUNT_SHARE / price) - len(counted), 0)]
+    return [Task("count", s.id, search_args(s), story=s.id, label=s.label) for s in new]
+
+
+def _named_posts(platform: "Platform[Any]", db: Database) -> list[Task]:
+    if not platform.does("post"):
+        return []
+    rows = db.execute(
+        """SELECT story_id, any_value(stories.url), any_value(post_id) FROM stories
+           JOIN appearances USING (story_id) JOIN selected_claims USING (claim_id)
+           WHERE text IS NULL GROUP BY ALL ORDER BY min(rank), story_id"""
+    ).fetchall()
+    return [Task("post", post) for row in rows if (post := platform.post_of(*row))]
+
+
+def _story_posts(platform: "Platform[Any]", db: Database, stories: list[Story]) -> list[Task]:
+    asked = _asked(db, "post")
+    return [
+        Task("post", story.post, story=story.id, label=story.label)
+        for story in stories
+        if story.post and not story.size and story.post not in asked and platform.does("post")
+    ]
+
+
+def _spread(
+    platform: "Platform[Any]", db: Database, scope: Scope, stories: list[Story]
+) -> list[Task]:
+    wanted = wants(platform, db, scope, stories)
+    room = rooms(platform, scope, stories, wanted)
+    tasks: dict[tuple[str, str, str], Task] = {}
+    for story in stories:
+        for task in _granted(platform, wanted.get(story.id, []), room.get(story.id, 0)):
+            task = replace(task, story=story.id, label=story.label)
+            # A post of two stories is asked about once, as far as the roomier one allows.
+            first = tasks.setdefault(key := (task.kind, task.subject, task.part), task)
+            tasks[key] = replace(first, limit=max(first.limit or 0, task.limit or 0))
+    return list(tasks.values())
+
+
+def _granted(platform: "Platform[Any]", groups: list[list[Want]], room: int) -> Iterator[Task]:
+    """Each group may take all the room that the groups before it are not expected to need."""
+    for group in groups:
+        if room <= 0:
+            return
+        expected = sum(want.items or 1 for want in group)
+        for want in group:
+            more = room if expected <= room else max(room * (want.items or 1) // expected, 1)
+            limit = (want.task.limit or 0) + more
+            if want.task.kind == "shares":
+                # Half is kept for what lies below the hits. The search goes on if that is not used.
+                limit -= more // 2 if platform.paid else 0
+                limit = min(limit, platform.options.max_shares_per_story)
+            yield replace(want.task, limit=limit)
+        room -= expected
+
+
+def _hydration(platform: "Platform[Any]", db: Database, scope: Scope) -> list[Task]:
+    """Posts that an imported set gives only as ids. Stories and classes take turns."""
+    if scope.sample or not (platform.does("post") and platform.options.hydrate):
+        return []
+    rows = db.execute(
+        """SELECT post_id, min(story_id), coalesce(arg_min(label, story_id), '') FROM (
+               SELECT story_id, post_id, label,
+                   row_number() OVER (PARTITION BY story_id ORDER BY length(post_id), post_id)
+                   AS turn
+               FROM shares SEMI JOIN members USING (story_id) LEFT JOIN posts USING (post_id)
+               LEFT JOIN (SELECT story_id, min(label) AS label FROM labels GROUP BY ALL)
+                   USING (story_id)
+               WHERE starts_with(post_id, $1) AND NOT contains(post_id, $2) AND text IS NULL
+                   AND kind IS DISTINCT FROM 'repost'
+                   AND post_id NOT IN (SELECT subject FROM tasks WHERE kind = 'post')
+               QUALIFY turn <= $3)
+           GROUP BY post_id ORDER BY min(turn), post_id""",
+        [platform.prefix, REPOST, platform.options.max_posts_per_story],
+    ).fetchall()
+    return [Task("post", post, label=label) for post, _, label in rows]
+
+
+def _people(platform: "Platform[Any]", db: Database) -> Iterator[Task]:
+    for kind, lacking, limit in (
+        ("profile", "follower_count IS NULL", None),
+        ("timeline", "true", platform.options.timeline_posts),
+    ):
+        if platform.does(kind):
+            for user, label in db.execute(
+                f"""SELECT user_id, arg_min(label, rank) FROM cascade JOIN wanted USING (story_id)
+                    LEFT JOIN users USING (user_id)
+                    WHERE user_id IS NOT NULL AND {lacking}
+                        AND user_id NOT IN (SELECT subject FROM tasks WHERE kind = ?)
+                    GROUP BY user_id ORDER BY min(rank), user_id""",
+                [kind],
+            ).fetchall():
+                yield Task(kind, user, label=label if platform.paid else "", limit=limit)

@@ -1,0 +1,138 @@
+"""What each story still lacks: a search for its URL, or a list below one of its posts."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from rumorgraph.collectors.base import Scope, Task
+from rumorgraph.collectors.social.cascades import LISTS, Story, tuples
+from rumorgraph.store import Database
+from rumorgraph.store.tasks.work import LIMIT
+from rumorgraph.urls import canonical_url, unwrap
+
+if TYPE_CHECKING:
+    from rumorgraph.collectors.social.platform import Platform
+
+LEAD = timedelta(days=30)  # how long before its first known date a story may have spread
+OVERLAP = timedelta(days=1)  # search lags, so a refresh looks this far behind its newest hit
+
+
+@dataclass(frozen=True)
+class Want:
+    task: Task  # its limit is what it has been allowed so far
+    items: int | None  # how many more there are, if that is known
+
+
+def search_args(story: Story) -> dict[str, Any]:
+    url = unwrap(story.url or "")
+    since = (story.earliest - LEAD).isoformat() if story.earliest else None
+    return {"url": url, "canonical": canonical_url(url), "since": since}
+
+
+def searchable(platform: "Platform[Any]", story: Story) -> bool:
+    return bool(story.url and not story.post and platform.does("shares"))
+
+
+def wants(
+    platform: "Platform[Any]", db: Database, scope: Scope, stories: list[Story]
+) -> dict[str, list[list[Want]]]:
+    """For each story, its wants in groups of equal standing, the most pressing first."""
+    found: defaultdict[str, list[list[Want]]] = defaultdict(list)
+    below: defaultdict[tuple[str, str], list[Want]] = defaultdict(list)
+    for story, post, want in _lists(platform, db, scope):
+        below[story, post].append(want)
+    for (story, _), group in below.items():
+        found[story].append(group)
+
+    counts = dict(
+        db.execute(
+            "SELECT subject, reported FROM tasks WHERE kind = 'count' AND complete"
+        ).fetchall()
+    )
+    searches = defaultdict(list)
+    for subject, *search in db.execute(
+        """SELECT subject, part, "limit", detail, finished_at FROM tasks WHERE kind = 'shares'"""
+    ).fetchall():
+        searches[subject].append(search)
+    newest = _newest(db) if scope.due else {}
+    for story in stories:
+        if not searchable(platform, story):
+            continue
+        count, earlier = counts.get(story.id), searches[story.id]
+        task = Task("shares", story.id, limit=0, reported=count)
+        for part, limit, detail, _ in earlier:
+            if detail == LIMIT and limit < platform.options.max_shares_per_story:
+                found[story.id].append([Want(replace(task, part=part, limit=limit), None)])
+        if not earlier and count != 0:
+            found[story.id].insert(0, [Want(replace(task, args=search_args(story)), count)])
+        elif story.id in scope.due and all(
+            ended is not None and ended < scope.now.timestamp() for *_, ended in earlier
+        ):
+            args = search_args(story)
+            if story.id in newest:
+                args["since"] = args["after"] = (newest[story.id] - OVERLAP).isoformat()
+            again = replace(task, args=args, part=scope.visit, reported=None)
+            found[story.id].insert(0, [Want(again, None)])
+    return found
+
+
+def _newest(db: Database) -> dict[str, Any]:
+    query = "SELECT story_id, max(created_at) FROM cascade WHERE kind = 'post' GROUP BY ALL"
+    return {story: at for story, at in tuples(db.sql(query)) if at}
+
+
+def _lists(platform: "Platform[Any]", db: Database, scope: Scope) -> list[tuple[str, str, Want]]:
+    lists = " UNION ALL ".join(
+        f"SELECT *, '{name}' AS list, {count} AS total FROM cascade WHERE kind != 'repost'"
+        for name, (count, _) in LISTS.items()
+        if platform.does(name)
+    )
+    if not lists:
+        return []
+    # One request brings the whole thread below a post, so a reply within a thread needs its own
+    # only when a refresh finds that its count has grown. A refresh knows a list by its count.
+    rows = db.sql(
+        f"""WITH asked AS (
+                SELECT kind AS list, subject AS post_id, max(started_at) AS started_at,
+                    bool_or(outcome IS NULL OR finished_at >= $now) AS current,
+                    arg_max(struct_pack(part, "limit", collected, detail,
+                                        total := (args ->> 'total')::BIGINT), job) AS last
+                FROM tasks WHERE kind IN {tuple(LISTS)} GROUP BY ALL),
+            children AS (
+                SELECT above AS post_id, list, count(DISTINCT cascade.post_id) AS have
+                FROM cascade, (VALUES (parent_id, CASE kind WHEN 'repost' THEN 'reposts'
+                                       WHEN 'reply' THEN 'replies' ELSE 'quotes' END),
+                                      (quoted_id, 'quotes')) AS edge(above, list)
+                WHERE $visit != '' AND above IS NOT NULL GROUP BY ALL),
+            listed AS (
+                SELECT lists.*, last, current, coalesce(have, 0) AS have,
+                    list = 'replies' AND lists.kind = 'reply' AND above.post_id IS NOT NULL
+                    AS inside
+                FROM ({lists}) AS lists
+                LEFT JOIN asked USING (list, post_id) LEFT JOIN children USING (list, post_id)
+                LEFT JOIN cascade AS above ON above.story_id = lists.story_id
+                    AND above.post_id = lists.parent_id)
+            SELECT story_id, post_id, list, total, last, created_at, root_id FROM listed
+            WHERE CASE
+                WHEN last.detail = $cut THEN true
+                WHEN last IS NULL AND NOT inside THEN total IS DISTINCT FROM 0
+                ELSE $visit != '' AND current IS NOT true AND total IS DISTINCT FROM last.total
+                    AND (total > have OR (list = 'reposts' AND total < have))
+                END
+            ORDER BY story_id, created_at, post_id, list""",
+        params={"now": scope.now.timestamp(), "visit": scope.visit, "cut": LIMIT},
+    )
+    found = []
+    for story, post, name, total, last, created_at, root in tuples(rows):
+        args = {
+            "created_at": created_at and created_at.isoformat(),
+            "root_id": root,
+            "total": total,
+        }
+        task = Task(name, post, args, scope.visit, limit=0, reported=total)
+        if last and last["detail"] == LIMIT:
+            task = replace(task, part=last["part"], limit=max(last["limit"], last["collected"]))
+            total = max(total - last["collected"], 1) if total else None
+        found.append((story, post, Want(task, total)))
+    return found

@@ -1,0 +1,45 @@
+"""The recipe's [collect] table."""
+
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from rumorgraph.recipe.section import Section
+
+
+def _origin(text: str) -> str:
+    parts = urlsplit(text.strip())
+    if parts.scheme not in ("http", "https", "ws", "wss") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be an address such as https://example.org")
+    if parts.username or parts.password:
+        raise ValueError("must not hold a name or password: credentials come from the environment")
+    return text.strip().rstrip("/")
+
+
+Origin = Annotated[str, AfterValidator(_origin)]
+
+
+class CollectSettings(Section):
+    """How collection runs on every service."""
+
+    concurrency: int = Field(default=16, ge=1, le=256)
+    """The most requests in flight to one source or platform."""
+    timeout: float = Field(default=30, gt=0, le=3600)
+    """Seconds of silence after which a request has failed."""
+    attempts: int = Field(default=8, ge=1, le=50)
+    """Tries for one request before it is left, as `failed`, to the next run."""
+    backoff: float = Field(default=0.5, ge=0, le=60)
+    """Seconds before the second try. The pause doubles with each try, up to a minute."""
+    max_wait: float = Field(default=3600, ge=0)
+    """The longest wait for a rate limit, in seconds. Work behind a longer one is left for later."""
+    usable_posts: int = Field(default=3, ge=1)
+    """The fewest posts in a cascade that `--pilot` counts as a usable graph."""
+    large_spend: float = Field(default=10, ge=0)
+    """Dollars above which `run` first makes sure that more than one class has cascades."""
+    contact: str | None = Field(default=None, pattern=r"^[ -~]{1,200}$")
+    """Your email or URL, sent in the User-Agent so that a site can reach you."""
+    allow_origins: list[Origin] = Field(default_factory=list)
+    """Private or loopback origins that may be reached, beside those of sources and platforms."""
+    connect_to: dict[str, Origin] = Field(default_factory=dict)
+    """Send requests for a host, or for every host that ends in ".suffix", to another origin."""

@@ -1,0 +1,1 @@
+"""The journal's record of collection: tasks, cursors, replies and spend."""

@@ -1,0 +1,223 @@
+"""The verb `collect`, and the loop of searching, labelling and collecting again."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, zip_longest
+from typing import TYPE_CHECKING, Any
+
+from rumorgraph.errors import InputError, RecipeError, ServiceError
+from rumorgraph.recipe import Recipe
+from rumorgraph.registry import unknown_name
+from rumorgraph.schema.ids import content_id
+from rumorgraph.store.sql import scalar
+from rumorgraph.workspace.base import Result
+from rumorgraph.workspace.labelling import Labelling
+
+if TYPE_CHECKING:
+    from rumorgraph.collectors.base import Scope
+    from rumorgraph.collectors.session import Session
+    from rumorgraph.collectors.social.estimate import Progress
+    from rumorgraph.collectors.social.platform import Platform
+
+STAGES = ("claims", "stories", "posts", "follows")
+PILOT_SHARE = 0.25  # of the budget, which a pilot may use however small its sample
+GUARD_PILOT = 100  # stories that `run` tries before it believes that a class has no cascades
+
+_COUNTED = ("claims", "factchecks", "stories", "posts", "users", "follows")
+
+
+class Collecting(Labelling):
+    def collect(
+        self,
+        what: str | None = None,
+        *,
+        estimate: bool = False,
+        pilot: int | None = None,
+        live: bool = False,
+        seconds: float | None = None,
+    ) -> Result:
+        """Fetch claims, stories, posts or follows; by default all, in that order.
+
+        It goes on from wherever an earlier call stopped. `estimate` sends nothing, and gives the
+        requests, hours and dollars that are left. `pilot` collects that many stories' cascades
+        and projects the rest. `live` watches for posts until Ctrl-C, or for `seconds`.
+        """
+        _check_arguments(what, estimate, pilot, live, seconds)
+        session = self._session()
+        stages = [what] if what else list(STAGES)
+        sources = session.sources if "claims" in stages else []
+        platforms = session.platforms if stages != ["claims"] else []
+        if not (sources or platforms or what == "stories"):
+            table = "[sources.datacommons]" if what == "claims" else "[platforms.bluesky]"
+            raise RecipeError(f"{self.recipe_path} names nothing to collect from. Add {table}.")
+        if estimate:
+            with closing(session):
+                return self._estimate(session)
+        before = self._sizes()
+        with session.running("collect"):
+            result: Result = {}
+            if live:
+                result["live"] = self._watch(session, seconds)
+            else:
+                session.check_credentials([*sources, *platforms])
+                self._collect(session, stages, self._scope(), pilot)
+            result |= session.result() | self._changes(before)
+            return result | ({"pilot": self._estimate(session)} if pilot else {})
+
+    def _check_credentials(self) -> None:
+        with closing(self._session()) as session:
+            session.check_credentials([*session.sources, *session.platforms])
+
+    def _session(self) -> "Session":
+        from rumorgraph.collectors.session import Session
+
+        return Session(self.recipe(), self.path, self.store)
+
+    def _scope(self) -> "Scope":
+        from rumorgraph.collectors.base import Scope
+
+        return Scope("")
+
+    def _collect(
+        self, session: "Session", stages: list[str], scope: "Scope", pilot: int | None = None
+    ) -> None:
+        platforms = session.platforms
+        if "claims" in stages:
+            session.run(session.sources, replace(scope, stage="claims"))
+        self.label()
+        if "stories" in stages:
+            session.run([*session.pages(), *platforms], replace(scope, stage="stories"))
+            self.label()
+            if not pilot:
+                session.run(platforms, replace(scope, stage="terms"))
+                self.label()
+        scope = replace(scope, stories=self._wanted())
+        if pilot:
+            session.run(platforms, replace(scope, stage="counts"))
+            scope = _sampled(scope, pilot)
+        elif len(stages) > 1:
+            for platform in platforms:
+                self._guard_spend(session, platform, scope)
+        for stage in ("posts", "follows"):
+            if stage in stages:
+                session.run(platforms, replace(scope, stage=stage))
+        self.label()  # a story that is a post has only now been read
+
+    def _wanted(self) -> dict[str, str]:
+        with self.store.reading() as db:
+            query = "SELECT story_id, coalesce(label, '') FROM selected_stories ORDER BY rank"
+            return dict(db.execute(query).fetchall())
+
+    def _guard_spend(self, session: "Session", platform: "Platform[Any]", scope: "Scope") -> None:
+        """Stop before a large spend that would buy one class only."""
+        from rumorgraph.collectors.social.estimate import estimate
+
+        def spreading() -> set[str]:
+            stories = self._progress(platform, scope.stories).values()
+            return {story.label for story in stories if story.size or story.count}
+
+        if not (platform.paid and scope.stories):
+            return
+        with self.store.journal() as journal:
+            outlook = estimate(platform, journal, self._progress(platform, scope.stories))
+        if outlook["dollars"] <= session.context.recipe.collect.large_spend:
+            return
+        if len(set(scope.stories.values())) > 1:
+            for trial in (replace(scope, stage="counts"), _sampled(scope, GUARD_PILOT)):
+                if len(spreading()) < 2:
+                    session.run([platform], trial)
+            if len(spreading()) > 1 or session.scheduler.tallies[platform.name].stopped:
+                return
+        found = ", ".join(map(repr, sorted(spreading() or set(scope.stories.values()))))
+        if spreading() or len(set(scope.stories.values())) == 1:
+            raise ServiceError(
+                f"Stopped before spending about ${outlook['dollars']:,.2f} on {platform.name}: "
+                f"only stories labelled {found} were found there, and one class makes no dataset. "
+                "Add claims or control stories of the other class, or buy them anyway with "
+                "`rumorgraph collect posts`."
+            )
+
+    def _progress(
+        self, platform: "Platform[Any]", stories: Mapping[str, str]
+    ) -> dict[str, "Progress"]:
+        from rumorgraph.collectors.social.estimate import progress
+        from rumorgraph.store.tasks.log import TaskLog
+
+        with self.store.journal() as journal, self.store.reading() as db:
+            db.register("tasks", TaskLog(journal, platform.name).table())
+            return progress(platform, db, stories)
+
+    def _estimate(self, session: "Session") -> Result:
+        from rumorgraph.collectors.social.estimate import estimate
+
+        wanted = self._wanted()
+        with self.store.journal() as journal:
+            platforms = {
+                platform.name: estimate(platform, journal, self._progress(platform, wanted))
+                for platform in session.platforms
+            }
+        return {
+            "stories": len(wanted),
+            "requests": sum(each["requests"] for each in platforms.values()),
+            "hours": max((each["hours"] for each in platforms.values()), default=0.0),
+            "dollars": round(sum(each["dollars"] for each in platforms.values()), 2),
+            "platforms": platforms,
+        }
+
+    def _watch(self, session: "Session", seconds: float | None) -> Result:
+        from rumorgraph.collectors.social.bluesky.live import watch
+
+        self.label()
+        return watch(
+            session, replace(self._scope(), stage="posts", stories=self._wanted()), seconds
+        )
+
+    def _sizes(self) -> dict[str, int]:
+        with self.store.reading() as db:
+            return {name: scalar(db, f"SELECT count(*) FROM {name}") for name in _COUNTED}
+
+    def _changes(self, before: Mapping[str, int]) -> Result:
+        now = self._sizes()
+        return {"added": {name: now[name] - before[name] for name in now}, "tables": now}
+
+    def _check(self, recipe: Recipe) -> None:
+        super()._check(recipe)
+        if recipe.sources or recipe.platforms:
+            from rumorgraph.collectors.configured import platform_tables, source_tables
+
+            list(chain(source_tables(recipe, self.path), platform_tables(recipe, self.path)))
+
+    def _status(self) -> Result:
+        from rumorgraph.store.tasks.summary import summary
+
+        with self.store.journal() as journal:
+            return super()._status() | {"collection": summary(journal)}
+
+
+def _sampled(scope: "Scope", size: int) -> "Scope":
+    """Classes take turns, and a larger sample holds a smaller one."""
+    classes = defaultdict(list)
+    for story in sorted(scope.stories, key=lambda story: content_id("sample", story)):
+        classes[scope.stories[story]].append(story)
+    chosen = list(filter(None, chain(*zip_longest(*classes.values()))))[:size]
+    share = max(PILOT_SHARE, len(chosen) / max(len(scope.stories), 1))
+    return replace(
+        scope, stage="posts", stories={s: scope.stories[s] for s in chosen}, sample=share
+    )
+
+
+def _check_arguments(
+    what: str | None, estimate: bool, pilot: int | None, live: bool, seconds: float | None
+) -> None:
+    if what is not None and what not in STAGES:
+        raise InputError(unknown_name("thing to collect", what, STAGES))
+    if estimate + (pilot is not None) + live > 1:
+        raise InputError("Choose one of --estimate, --pilot and --live.")
+    if pilot is not None and pilot < 1:
+        raise InputError("--pilot takes a number of stories, 1 or more.")
+    if (pilot or live) and what not in (None, "posts"):
+        raise InputError("--pilot and --live are about posts: use `collect posts`.")
+    if seconds is not None and not (live and seconds > 0):
+        raise InputError("--seconds takes a positive number, and goes with --live.")
