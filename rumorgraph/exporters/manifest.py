@@ -35,7 +35,7 @@ def describe(
         "name": built.name,
         "kind": built.kind,
         **options,
-        "words": source.words and _has_words(graphs),
+        "words": exporter.needs_words,
         "version": built.version,
         "commit": built.commit,
         "recipe": recipe | {"graphs": {built.name: table}, "exports": {built.name: options}},
@@ -88,10 +88,6 @@ def _present(source: Source) -> set[str]:
         present |= {f"{table} features"} if source.features(part) else set()
         present |= {f"{table} times"} if part in source.timed else set()
     return present
-
-
-def _has_words(graphs: GraphSet) -> bool:
-    return any("name" in rows.column_names for rows in graphs.shard(0).parts(graphs.spec).values())
 
 
 def _without_folders(options: dict[str, Any]) -> dict[str, Any]:

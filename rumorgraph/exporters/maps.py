@@ -67,4 +67,4 @@ def write_parquet(tables: Iterable[tuple[str, pa.Table]], folder: Path, **settin
 
 
 def _has_words(source: Source, batch: Batch, part: str) -> bool:
-    return source.words and "name" in source.identities(blocks(batch, source.spec)[part])
+    return source.words_of(blocks(batch, source.spec)[part]) is not None

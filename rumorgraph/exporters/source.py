@@ -26,6 +26,7 @@ class _Shown(Block):
 
     original: pa.Table
     withheld: np.ndarray | None
+    personal: bool  # its rows are posts or users
 
     @cached_property
     def x(self) -> np.ndarray:
@@ -119,6 +120,11 @@ class Source(Arrays):
         rows, real = block.original, self.options.ids == "real"
         columns: dict[str, pa.Array] = {}
         for name in (name for name in _IDS if name in rows.column_names):
+            if name == "story_id" and "graph" in rows.column_names and not self.spec.target:
+                continue  # its graph has it
+            if name == "story_id" and "graph_id" in columns and rows[name].equals(rows["graph_id"]):
+                columns[name] = columns["graph_id"]
+                continue
             ids = columns[name] = rows[name].cast(pa.string()).combine_chunks()
             if real and held is None:
                 continue
@@ -126,23 +132,42 @@ class Source(Arrays):
             if held is not None:
                 held.append(as_numbers(pseudonyms))
             if not real:
-                columns[name] = self._unless_public(ids, pseudonyms)
-        for name, wanted in (("name", self.words), ("text", self.options.text)):
-            if wanted and name in rows.column_names:
-                column = _blanked(rows[name].cast(pa.string()), block.withheld)
-                if name == "name" and not real:
-                    column = self._pseudonyms.in_words(column)
-                columns[name] = column.combine_chunks()
+                public = name != "user_id" and len(self._public_ids)
+                columns[name] = self._unless_public(ids, pseudonyms) if public else pseudonyms
+        if (words := self.words_of(block)) is not None:
+            columns["name"] = words
+        if self.options.text and "text" in rows.column_names:
+            columns["text"] = _blanked(rows["text"], block.withheld).combine_chunks()
         return columns
+
+    def words_of(self, block: Block) -> pa.Array | None:
+        """The `name` of a concept or a relation, where it has one that may be shown."""
+        assert isinstance(block, _Shown)
+        wanted = self.options.text or (self.words and not block.personal)
+        if not wanted or "name" not in block.original.column_names:
+            return None
+        words = _blanked(block.original["name"].cast(pa.string()), block.withheld)
+        shown = words if self.options.ids == "real" else self._pseudonyms.in_words(words)
+        return shown.combine_chunks()
 
     def authors(self) -> np.ndarray:
         """The numbers of those who first posted each story, for graphs that show no users."""
         return as_numbers(self._pseudonyms.of(self._graphs.targets["user_id"]))
 
     def _unless_public(self, ids: pa.Array, pseudonyms: pa.Array) -> pa.Array:
-        if not len(self._public_ids):
+        # Few nodes are stories, and a prefix is much quicker to test than the whole id.
+        maybe = np.any(
+            [np.asarray(pc.starts_with(ids, p).fill_null(False)) for p in self._prefixes], 0
+        )
+        if not maybe.any():
             return pseudonyms
-        return pc.if_else(pc.is_in(ids, self._public_ids), ids, pseudonyms)
+        maybe[maybe.copy()] = np.asarray(pc.is_in(ids.filter(maybe), self._public_ids))
+        return pc.if_else(maybe, ids, pseudonyms)
+
+    @cached_property
+    def _prefixes(self) -> list[str]:
+        prefixes = pc.utf8_slice_codeunits(self._public_ids, 0, 2).unique().to_pylist()
+        return list(prefixes) if len(prefixes) < 8 else [""]
 
     def _masks(self, batch: Batch) -> dict[str, np.ndarray]:
         if self._closed is None:
@@ -162,6 +187,7 @@ class Source(Arrays):
 
     def _shown(self, batch: Batch) -> Batch:
         masks = self._masks(batch)
+        personal = {kind.part for kind in self.spec.nodes if kind.identifies in ("post", "user")}
         parts: dict[str, Block] = {}
         for part, block in blocks(batch, self.spec).items():
             rows, mask, encoders = block.rows, masks.get(part), self.encoders[part]
@@ -171,7 +197,9 @@ class Source(Arrays):
                 if feature.encoding in _NUMERIC:
                     hidden = None if feature.group in OPEN_GROUPS else mask
                     columns[feature.name] = _blanked(rows[feature.name], hidden)
-            parts[part] = _Shown(pa.table(columns), block.offsets, encoders, rows, mask)
+            parts[part] = _Shown(
+                pa.table(columns), block.offsets, encoders, rows, mask, part in personal
+            )
         return with_blocks(batch, self.spec, parts)
 
     def _only(self, batch: Batch, keep: np.ndarray) -> Batch:

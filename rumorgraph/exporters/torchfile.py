@@ -7,7 +7,9 @@ raw arrays and one small pickle. It holds nothing that `torch.load(weights_only=
 import pickle
 import struct
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, ZipInfo
@@ -33,23 +35,36 @@ class Global:
     name: str
 
 
+@dataclass(frozen=True)
+class Streamed:
+    """An array whose rows are made while it is written, so that it is never in memory whole."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    pieces: Iterable[np.ndarray]
+
+
 def save(value: Any, path: Path) -> None:
     """`value` nests dicts, lists, tuples, texts, integers, None, Globals and arrays."""
-    arrays: list[np.ndarray] = []
+    arrays: list[Streamed] = []
     pickled = pickle.PROTO + b"\x02" + _pickled(value, arrays) + pickle.STOP
-    records: dict[str, Any] = {"data.pkl": pickled, "byteorder": sys.byteorder.encode()}
-    records |= {f"data/{key}": array.reshape(-1).view(np.uint8) for key, array in enumerate(arrays)}
-    records["version"] = b"3\n"
+    records: dict[str, Any] = {"data.pkl": [pickled], "byteorder": [sys.byteorder.encode()]}
+    records |= {f"data/{key}": map(_bytes, array.pieces) for key, array in enumerate(arrays)}
+    records["version"] = [b"3\n"]
     with path.open("wb") as file, ZipFile(file, "w") as archive:
-        for name, content in records.items():
+        for name, pieces in records.items():
             entry = ZipInfo(f"archive/{name}")
             padding = -(file.tell() + _HEADER + len(entry.filename)) % _ALIGNMENT
             entry.extra = struct.pack("<2sH", b"FB", padding) + bytes(padding)
             with archive.open(entry, "w", force_zip64=True) as record:
-                record.write(content)
+                record.writelines(pieces)
 
 
-def _pickled(value: Any, arrays: list[np.ndarray]) -> bytes:
+def _bytes(array: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+
+
+def _pickled(value: Any, arrays: list[Streamed]) -> bytes:
     def marked(items: Any) -> bytes:
         return pickle.MARK + b"".join(_pickled(item, arrays) for item in items)
 
@@ -72,15 +87,17 @@ def _pickled(value: Any, arrays: list[np.ndarray]) -> bytes:
             flat = (item for pair in value.items() for item in pair)
             return pickle.EMPTY_DICT + marked(flat) + pickle.SETITEMS
         case np.ndarray():
-            return _tensor(np.ascontiguousarray(value), arrays)
+            return _tensor(Streamed(value.shape, value.dtype, [value]), arrays)
+        case Streamed():
+            return _tensor(value, arrays)
     raise TypeError(f"cannot save a {type(value).__name__}")
 
 
-def _tensor(array: np.ndarray, arrays: list[np.ndarray]) -> bytes:
+def _tensor(array: Streamed, arrays: list[Streamed]) -> bytes:
     kind = Global("torch", _STORAGES[array.dtype.name])
-    storage = _pickled(("storage", kind, str(len(arrays)), "cpu", array.size), arrays)
+    storage = _pickled(("storage", kind, str(len(arrays)), "cpu", prod(array.shape)), arrays)
     arrays.append(array)
-    strides = tuple(max(int(np.prod(array.shape[axis + 1 :])), 1) for axis in range(array.ndim))
+    strides = tuple(max(prod(array.shape[axis + 1 :]), 1) for axis in range(len(array.shape)))
     hooks = _pickled(Global("collections", "OrderedDict"), []) + pickle.EMPTY_TUPLE + pickle.REDUCE
     arguments = (storage + pickle.BINPERSID, 0, array.shape, strides, pickle.NEWFALSE, hooks)
     rebuild = Global("torch._utils", "_rebuild_tensor_v2")

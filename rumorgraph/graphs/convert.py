@@ -104,10 +104,10 @@ class Arrays:
         columns = (rows["basis"] for part, rows in self.tables() if part.startswith("edges."))
         return sorted({name for column in columns for name in column.unique().to_pylist() if name})
 
-    def pack(self, batch: Batch) -> dict[str, Packed]:
+    def pack(self, batch: Batch, *, features: bool = True) -> dict[str, Packed]:
         packed = {}
         for part, block in blocks(batch, self.spec).items():
-            rows, arrays = block.rows, {"x": block.x}
+            rows, arrays = block.rows, {"x": block.x} if features else {}
             if part in self.timed:
                 arrays["time"] = microseconds(rows["time"])
             if part.startswith("edges."):
@@ -119,9 +119,9 @@ class Arrays:
             packed[part] = Packed(block.offsets.astype(np.int64), arrays)
         return packed
 
-    def whole(self) -> dict[str, Packed]:
+    def whole(self, *, features: bool = True) -> dict[str, Packed]:
         """All shards as one."""
-        shards = [self.pack(batch) for batch in self.batches()]
+        shards = [self.pack(batch, features=features) for batch in self.batches()]
         return {part: _joined([shard[part] for shard in shards]) for part in self.spec.parts}
 
 

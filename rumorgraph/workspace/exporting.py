@@ -17,9 +17,8 @@ if TYPE_CHECKING:
     from rumorgraph.graphs import GraphSet
 
 _PUBLIC_IDS = """
-    SELECT story_id FROM stories
-    WHERE kind IN ('article', 'statement', 'product') AND post_id IS NULL
-    EXCEPT SELECT post_id FROM shares
+    SELECT story_id FROM stories ANTI JOIN shares ON shares.post_id = stories.story_id
+    WHERE kind IN ('article', 'statement', 'product') AND stories.post_id IS NULL
     UNION ALL SELECT claim_id FROM claims WHERE starts_with(claim_id, 'claim:')
 """
 
