@@ -1,6 +1,7 @@
 """The verb `import`."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,10 @@ class Importing(Base):
 
         Creates the workspace if there is none. `options` are those of `ImportOptions`.
         """
-        from rumorgraph.collectors.archives import FORMATS
+        from rumorgraph.collectors.archives import FORMATS, aside
         from rumorgraph.collectors.archives.job import Job
         from rumorgraph.collectors.archives.options import ImportOptions
+        from rumorgraph.collectors.archives.unpacking import as_named, unpacked
 
         read = FORMATS.load(format)
         settings = ImportOptions.parse(options, f"import {format}")
@@ -33,15 +35,21 @@ class Importing(Base):
         for path in inputs:
             if not path.exists():
                 raise InputError(f"There is no file or folder {path}. Check the path.")
+        if settings.set_aside:
+            aside.check_target(settings.set_aside, inputs)
 
-        with self._creating("import", "imported") as store:
+        with self._creating("import", "imported") as store, unpacked(inputs, settings) as paths_of:
             try:
                 with store.transaction("import") as change:
-                    job = Job(format, inputs, settings, change)
+                    job = Job(format, list(paths_of), settings, change)
                     read(job)
+                    if settings.set_aside and job.set_aside:
+                        aside.write(settings.set_aside, job.set_aside, partial(as_named, paths_of))
+                        job.notes.append(f"The bad rows are in {settings.set_aside}.")
                     if _is_known(store, job.digest):
                         raise _Repeated
-                    change.note = {"format": format, "dataset": job.dataset, "counted": job.counted}
+                    change.note = {"format": format, "datasets": job.datasets}
+                    change.note["counted"] = job.counted
                     change.execute(
                         "INSERT INTO imports VALUES (?, ?, ?)", [job.digest, format, change.number]
                     )
@@ -49,7 +57,7 @@ class Importing(Base):
                 found: Result = {"changed": False, "tables": {}, "labels": {}, "label_conflicts": 0}
             else:
                 found = {"changed": True} | _brought(store, change.number, list(change.observed))
-        about = {"format": format, "dataset": job.dataset}
+        about = {"format": format, "datasets": job.datasets}
         return about | found | {"counted": dict(job.counted), "notes": job.notes}
 
 
@@ -65,6 +73,7 @@ def _brought(store: Store, commit: int, tables: list[str]) -> Result:
     with store.snapshot() as snapshot:
         rows = {
             name: f'FROM ({snapshot.merged(TABLES[name])}) WHERE "commit" = {commit}'
+            " AND deleted IS NOT true"
             for name in TABLES
             if name in tables
         }

@@ -11,14 +11,37 @@ from rumorgraph.registry import Registry
 if TYPE_CHECKING:
     from rumorgraph.collectors.archives.job import Job
 
-_HERE = "rumorgraph.collectors.archives"
-
 FORMATS: Registry[Callable[["Job"], None]] = Registry(
     "import format",
     "rumorgraph.importers",
     {
-        "pheme": f"{_HERE}.pheme:read",
-        "twitter15": f"{_HERE}.twitter15:read_15",
-        "twitter16": f"{_HERE}.twitter15:read_16",
+        name: f"{__name__}.{importer}"
+        for name, importer in {
+            "claims": "own.readers:read_claims",
+            "stories": "own.readers:read_stories",
+            "posts": "own.readers:read_posts",
+            "users": "own.readers:read_users",
+            "follows": "own.readers:read_follows",
+            "twarc": "twarc:read",
+            "pheme": "sets.pheme:read",
+            "twitter15": "sets.twitter15:read_15",
+            "twitter16": "sets.twitter15:read_16",
+            "rumoureval": "sets.rumoureval:read",
+            "weibo-ced": "sets.weibo:read",
+            "fakenewsnet": "sets.fakenewsnet:read",
+            "fakenewsnet-hpn": "sets.hpn:read",
+            "upfd": "sets.upfd:read",
+            "fang": "sets.fang:read",
+            "fakehealth": "sets.health:read_fakehealth",
+            "coaid": "sets.health:read_coaid",
+            "liar": "sets.texts:read_liar",
+            "isot": "sets.texts:read_isot",
+            "fa-kes": "sets.texts:read_fa_kes",
+            "horne": "sets.texts:read_horne",
+            "fnc1": "sets.pairs:read_fnc1",
+            "emergent": "sets.pairs:read_emergent",
+            "yelp": "sets.reviews:read_yelp",
+            "op-spam": "sets.reviews:read_op_spam",
+        }.items()
     },
 )

@@ -15,8 +15,12 @@ import pyarrow as pa
 import xxhash
 
 from rumorgraph.collectors.archives.options import ImportOptions
+from rumorgraph.collectors.archives.tables import BadRow, Layout, read_table, refusal
+from rumorgraph.collectors.archives.unpacking import gunzipped
 from rumorgraph.errors import InputError
+from rumorgraph.schema import TABLES
 from rumorgraph.store import Rows, Transaction
+from rumorgraph.urls import canonical_url, site, unwrap
 
 T = TypeVar("T")
 
@@ -44,15 +48,23 @@ class Job:
         self.paths = list(paths)
         self.options = options
         self.dataset = options.dataset or "own"
+        self.datasets: list[str] = []  # all that it has begun
         self.observed_at: datetime | None = None  # None is now
         self.counted: Counter[str] = Counter()  # what was repaired or dropped, by reason
         self.notes: list[str] = []
+        self.set_aside: list[BadRow] = []
         self._change = change
-        self._hash = xxhash.xxh3_128(format.encode() + options.model_dump_json().encode())
+        self._members: set[tuple[str, str]] = set()
+        meaning = options.model_dump_json(exclude={"set_aside", "max_unpacked_gb"})
+        self._hash = xxhash.xxh3_128(f"{format} {meaning}".encode())
 
     @property
     def digest(self) -> str:
         return self._hash.hexdigest()
+
+    def stored(self, table: str) -> str:
+        """SQL for a table's rows as they were before this import."""
+        return f"(FROM ({self._change.before.merged(TABLES[table])}) WHERE deleted IS NOT true)"
 
     def walk(self) -> Iterator[tuple[Path, list[str], list[str]]]:
         """As os.walk over all paths, in order of name and without what macOS leaves behind."""
@@ -99,6 +111,25 @@ class Job:
         with blaming(path):
             return msgspec.json.decode(self.read(path).removeprefix(b"\xef\xbb\xbf"), type=shape)
 
+    def table(self, path: Path, layout: Layout, dates: str | None = None) -> pa.Table:
+        """A table's good rows. Bad ones stop the import, unless they are to be set aside."""
+        options = self.options.model_copy(update={"dates": self.options.dates or dates})
+        read = read_table(path, gunzipped(path, self.read(path), options), layout, options)
+        self.reject(read.bad)
+        self.counted += read.counted
+        if read.unused and layout.from_user:
+            self.notes.append(f"Columns of {path.name} not used: {', '.join(read.unused)}.")
+        return read.rows
+
+    def reject(self, rows: Sequence[BadRow]) -> None:
+        if rows and not self.options.set_aside:
+            raise refusal(
+                rows,
+                "Nothing was imported. Mend these rows, or import the rest with --set-aside FILE.",
+            )
+        self.set_aside += rows
+        self.count("bad rows set aside", len(rows))
+
     def count(self, reason: str, number: int = 1) -> None:
         if number:
             self.counted[reason] += int(number)
@@ -114,14 +145,25 @@ class Job:
         """Say which set the rows from here on belong to."""
         self.dataset = self.options.dataset or published.name
         self.observed_at = datetime(published.year, 1, 1, tzinfo=UTC)
-        about = {key: getattr(published, key) for key in ("title", "citation", "licence")}
-        self.add("datasets", [about | {"dataset": self.dataset}])
+        self._declare({key: getattr(published, key) for key in ("title", "citation", "licence")})
+
+    def begin_own(self) -> None:
+        """As `begin`, for the user's own data."""
+        self._declare({"title": self.dataset})
+
+    def _declare(self, about: dict[str, str]) -> None:
+        if self.dataset not in self.datasets:
+            self.datasets.append(self.dataset)
+            self.add("datasets", [about | {"dataset": self.dataset}])
 
     def add_stories(
         self, stories: Sequence[Mapping[str, Any]], observed_at: datetime | None = None
     ) -> None:
         """Add stories as members of the current set."""
-        self.add("stories", [{"discovery": "import", **story} for story in stories], observed_at)
+        known = len(self._members)
+        self._members.update((self.dataset, story["story_id"]) for story in stories)
+        self.count("repeated stories merged", known + len(stories) - len(self._members))
+        self.add("stories", [story_row(story) for story in stories], observed_at)
         self._add_to_set("members", ("story_id",), ((s["story_id"],) for s in stories))
 
     def add_labels(self, task: str, labels: Iterable[tuple[str, str]]) -> None:
@@ -139,6 +181,12 @@ class Job:
         rows = ((target, side, scheme) for target, side in sides)
         self._add_to_set("published_splits", ("target_id", "split", "scheme"), rows)
 
+    def add_edges(self, relation: str, edges: pa.Table) -> None:
+        """Add edges that come without the posts behind them."""
+        for name, value in (("dataset", self.dataset), ("relation", relation)):
+            edges = edges.append_column(name, pa.repeat(value, len(edges)))
+        self.add("given_edges", edges)
+
     def _add_to_set(
         self, table: str, names: tuple[str, ...], rows: Iterable[tuple[str, ...]]
     ) -> None:
@@ -146,6 +194,15 @@ class Job:
             self.remember(msgspec.json.encode(distinct))  # some come from names of folders
             columns = dict(zip(names, zip(*distinct, strict=True), strict=True))
             self.add(table, pa.table(columns | {"dataset": (self.dataset,) * len(distinct)}))
+
+
+def story_row(story: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of `stories`, with what follows from its URL."""
+    row = {"discovery": "import", **story}
+    if url := row.get("url"):
+        row["canonical_url"] = canonical_url(url)
+        row["publisher"] = row.get("publisher") or site(unwrap(url))
+    return row
 
 
 def visible(names: Iterable[str]) -> list[str]:

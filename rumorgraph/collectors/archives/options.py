@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from rumorgraph.errors import InputError
 from rumorgraph.recipe.section import Section
 
 
@@ -23,5 +24,22 @@ class ImportOptions(Section):
     """Which sheet of a workbook to read, where it has several."""
     set_aside: Path | None = None
     """Write bad rows to this CSV file and import the rest, in place of stopping."""
-    max_unpacked_gb: float = Field(20, gt=0)
-    """The most that archives may unpack to."""
+    max_unpacked_gb: float | None = Field(None, gt=0)
+    """The most that an archive may unpack to. Default: 100 times its size, at least 0.5 GB."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError("there is no such encoding. Try cp1252, latin-1 or gb18030") from None
+        return encoding
+
+    def check_unpacked(self, path: Path, packed: int, unpacked: int) -> None:
+        limit = self.max_unpacked_gb or max(0.5, 100 * packed / 1e9)
+        if unpacked > limit * 1e9:
+            raise InputError(
+                f"{path} unpacks to more than the limit of {limit:.3g} GB. "
+                "If you trust it, raise --max-unpacked-gb."
+            )

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from rumorgraph.collectors.archives.job import WEAK, Job, Published
-from rumorgraph.collectors.archives.trees import single_parents
+from rumorgraph.collectors.archives.sets.trees import single_parents
 from rumorgraph.collectors.social.x.parsed import id_times
 from rumorgraph.errors import InputError
 from rumorgraph.schema.ids import REPOST

@@ -1,6 +1,7 @@
 """Makes trees of the edges that published sets call trees."""
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from rumorgraph.collectors.archives.job import Job
@@ -54,3 +55,26 @@ def _cut_cycles(parents: Indices, time: NDArray[np.float64]) -> int:
         parents[min(sorted(cycle), key=lambda node: time[node])] = -1
         cut += 1
     return cut
+
+
+def add_shares(
+    job: Job, stories: pa.Array, posts: pa.Array, parents: pa.Array, times: pa.Array
+) -> None:
+    """Add `shares` from rows that each give a post's story, its parent there, and its time.
+
+    A post may have several rows. A parent that is not in the story counts as none.
+    """
+    story_codes = stories.dictionary_encode().indices.to_numpy().astype(np.int64)
+    post_codes = pa.concat_arrays([posts, parents]).dictionary_encode().indices.fill_null(-1)
+    own, above = story_codes * 2**32 + post_codes.to_numpy().reshape(2, -1)
+    keys, first, node = np.unique(own, return_index=True, return_inverse=True)
+    job.count("posts repeated within a story merged", len(own) - len(keys))
+    parent = np.searchsorted(keys, above).clip(max=len(keys) - 1)
+    present = keys[parent] == above
+    absent = len(parents) - parents.null_count - int(present.sum())
+    job.count("parents that are not in the story dropped", absent)
+    seconds = times.take(first).cast(pa.int64()).to_numpy(zero_copy_only=False)
+    chosen = single_parents(job, node[present], parent[present], seconds)
+    shares = {"story_id": stories.take(first), "post_id": posts.take(first)}
+    shares["parent_id"] = shares["post_id"].take(pa.array(chosen, mask=chosen < 0))
+    job.add("shares", pa.table(shares))

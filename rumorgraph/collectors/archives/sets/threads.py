@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.collectors.archives.job import Job, blaming, json_files
-from rumorgraph.collectors.archives.trees import single_parents
+from rumorgraph.collectors.archives.sets.trees import single_parents
 from rumorgraph.collectors.social.x import v1
 from rumorgraph.collectors.social.x.parsed import Parsed
 from rumorgraph.errors import InputError
@@ -29,6 +29,11 @@ def thread_folders(job: Job) -> list[Path]:
     return found
 
 
+def bare_id(post_id: str) -> str:
+    """As the sets write it: `123` for x:123, and `abc` for reddit:t1_abc."""
+    return post_id.partition(":")[2].rpartition("_")[2]
+
+
 class Threads:
     """Gathers the posts and trees of many threads, to add them to the job at once."""
 
@@ -43,12 +48,13 @@ class Threads:
         with blaming(path):
             return v1.add_tweet(self.tweets, v1.decode_tweet(self.job.read(path)), embedded=False)
 
-    def add(self, folder: Path, platform: str, read_post: Callable[[str], str]) -> str:
+    def add(self, folder: Path, read_post: Callable[[str], str]) -> str:
         """Read a thread with `read_post`, which gives a file's post id. Returns the story's id."""
         sources = [path for name in _SOURCE_FOLDERS for path in json_files(folder / name)]
         if len(sources) != 1:
             raise InputError(f"{folder} has {len(sources)} source posts, and a thread needs one.")
         story = read_post(sources[0])
+        self.job.count("repeated stories merged", story in self.stories)
         self.stories[story] = {"story_id": story, "kind": "post", "post_id": story}
         posts = [read_post(path) for name in _REPLY_FOLDERS for path in json_files(folder / name)]
         self.job.count("copies of the source among its replies dropped", posts.count(story))
@@ -57,7 +63,7 @@ class Threads:
             structure = self.job.json(path, dict[str, Any])
             self.job.count("structures with several tops", len(structure) > 1)
             placed = {story}
-            for post, parent in self._pairs(structure, platform, numbers):
+            for post, parent in self._pairs(structure, {bare_id(p): p for p in numbers}):
                 placed.add(post)
                 if parent and post != story:
                     self._edges.append((numbers[post], numbers[parent]))
@@ -90,14 +96,14 @@ class Threads:
         self.job.add_stories([a | b for a, b in zip(self.stories.values(), about, strict=True)])
 
     def _pairs(
-        self, structure: dict[str, Any], platform: str, present: dict[str, int]
+        self, structure: dict[str, Any], present: dict[str, str]
     ) -> Iterator[tuple[str, str | None]]:
         """(post, parent) pairs. The replies to a post without a file move up to its parent."""
         pending: list[tuple[Any, str | None]] = [(structure, None)]
         while pending:
             level, parent = pending.pop()
             for key, below in level.items() if isinstance(level, dict) else ():
-                if (post := f"{platform}:{key}") in present:
+                if post := present.get(key):
                     yield post, parent
                     pending.append((below, post))
                 else:

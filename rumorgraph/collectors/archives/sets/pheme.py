@@ -7,7 +7,7 @@ import msgspec
 import pyarrow as pa
 
 from rumorgraph.collectors.archives.job import BASIS, Job, Published, blaming
-from rumorgraph.collectors.archives.threads import Threads, thread_folders
+from rumorgraph.collectors.archives.sets.threads import Threads, thread_folders
 from rumorgraph.collectors.social.x import v1
 from rumorgraph.progress import track
 
@@ -70,7 +70,7 @@ def _read_threads(job: Job, folders: list[Path]) -> Threads:
     threads = Threads(job)
     rumour, veracity, events = [], [], []
     for folder in track(folders, "Reading threads"):
-        story = threads.add(folder, "x", threads.read_tweet)
+        story = threads.add(folder, threads.read_tweet)
         path = folder / "annotation.json"
         annotation = job.json(path, _Annotation) if path.is_file() else _Annotation()
         filed_as = _CLASS_FOLDERS.get(folder.parent.name)

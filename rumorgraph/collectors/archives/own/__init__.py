@@ -1,0 +1,1 @@
+"""Importers of the user's own tables."""
