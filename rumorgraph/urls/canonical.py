@@ -28,17 +28,17 @@ def canonical_url(url: str) -> str:
 
     It is a key, not an address to fetch. What is no web address comes back as it is, trimmed.
     """
-    return _identify(url)[1]
+    return identify(url)[1]
 
 
 def post_id(url: str) -> str | None:
     """The id of the social post that a URL leads to, such as `x:123`."""
-    return _identify(url)[0]
+    return identify(url)[0]
 
 
 def story_id(url: str) -> str:
     """The id of the story at a URL: a post's own id, or else a hash of the canonical URL."""
-    post, canonical = _identify(url)
+    post, canonical = identify(url)
     return post or content_id("web", canonical)
 
 
@@ -65,7 +65,8 @@ def _open(url: str) -> tuple[str, Host, str, str, str] | None:
     return None
 
 
-def _identify(url: str) -> tuple[str | None, str]:
+def identify(url: str) -> tuple[str | None, str]:
+    """The id of the post, if it is one, and the canonical URL."""
     opened = _open(url)
     if opened is None:
         return None, url.strip()
@@ -74,7 +75,7 @@ def _identify(url: str) -> tuple[str | None, str]:
     route = fragment if fragment.startswith(("!", "/")) and fragment.strip("!/") else ""
     if host.post_reader:
         if route and len(path) < 2:  # twitter.com/#!/user/status/1
-            return _identify(f"https://{host.name}/{route.lstrip('!/')}")
+            return identify(f"https://{host.name}/{route.lstrip('!/')}")
         if post := host.post_reader(path, query):
             return post
     found = path, query
@@ -106,7 +107,7 @@ def _identify(url: str) -> tuple[str | None, str]:
 
 def _settled(canonical: str, url: str) -> tuple[str | None, str]:
     """Tidying can uncover a post or a wrapper, as in /status/%31."""
-    return (None, canonical) if canonical == url else _identify(canonical)
+    return (None, canonical) if canonical == url else identify(canonical)
 
 
 def _without_amp(path: str) -> str:

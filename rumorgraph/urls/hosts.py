@@ -49,3 +49,9 @@ def describe(host: str) -> Host:
 def registered_name(host: str) -> str:
     """The domain that someone registered. An IP address or a host with a port stands for itself."""
     return host if _ADDRESS(host) else _suffixes().privatesuffix(host) or host
+
+
+def is_public(host: str) -> bool:
+    """Whether a host is under a real top-level domain, unlike localhost or a.example."""
+    name = host.partition(":")[0]
+    return not _ADDRESS(name) and bool(_suffixes().privatesuffix(name, accept_unknown=False))

@@ -2,8 +2,10 @@
 
 import re
 from enum import StrEnum
+from typing import NamedTuple
 
-from rumorgraph.urls.canonical import canonical_url, post_id
+from rumorgraph.schema.ids import content_id
+from rumorgraph.urls.canonical import canonical_url, identify, unwrap
 from rumorgraph.urls.hosts import registered_name
 from rumorgraph.urls.parts import split
 from rumorgraph.urls.posts import READERS
@@ -17,6 +19,7 @@ class LinkKind(StrEnum):
     SNAPSHOT = "snapshot"  # an archived copy whose address does not name the original
     MEDIA = "media"  # an image, a recording or a document
     FACTCHECK = "factcheck"
+    REFERENCE = "reference"  # an encyclopedia's entry
     HOME = "home"
     PROFILE = "profile"  # an account, channel or group
     LISTING = "listing"  # a search, tag or section
@@ -57,23 +60,57 @@ _FACTCHECK = re.compile(
     r"|fato-ou-fake|estadao-verifica|les-decodeurs|checknews|cek-?fakta|vrai-ou-fa|ap-fact"
     r"|not-real-news)"
 ).search
+_ACCOUNT = re.compile(r"[^.]*\.[^/]*/(?:profile/|s/)?@?([^/?]+)/").match
+_CHECKERS_ACCOUNTS = FACT_CHECKERS | {name.partition(".")[0] for name in FACT_CHECKERS}
 
 
-def site(url: str) -> str | None:
-    """The publisher of a link, as its registered domain: `bbc.co.uk` for news.bbc.co.uk/1."""
-    parts = split(canonical_url(url))
-    return registered_name(parts[0]) if parts else None
+class Link(NamedTuple):
+    """All that an address tells, for callers that need more than one part of it."""
+
+    story_id: str
+    canonical: str
+    host: str | None
+    kind: LinkKind
+
+
+def read_link(url: str) -> Link:
+    post, canonical = identify(url)
+    parts = split(canonical)
+    if parts is None:
+        kind = LinkKind.INVALID
+    elif post:
+        kind = LinkKind.FACTCHECK if _by_fact_checker(url) else LinkKind.POST
+    else:
+        kind = _kind_of_page(*parts)
+    return Link(post or content_id("web", canonical), canonical, parts and parts[0], kind)
 
 
 def link_kind(url: str) -> LinkKind:
     """What a link leads to, as far as its address tells. Wrappers are looked through."""
+    return read_link(url).kind
+
+
+def host(url: str) -> str | None:
+    """The host of the canonical URL: `news.bbc.co.uk`, and never with `www.`."""
     parts = split(canonical_url(url))
-    if parts is None:
-        return LinkKind.INVALID
-    host, path, query, route = parts
+    return parts[0] if parts else None
+
+
+def site(url: str) -> str | None:
+    """The publisher of a link, as its registered domain: `bbc.co.uk` for news.bbc.co.uk/1."""
+    name = host(url)
+    return registered_name(name) if name else None
+
+
+def _by_fact_checker(url: str) -> bool:
+    account = _ACCOUNT(unwrap(url).lower())
+    if account is None:
+        return False
+    return account[1] in _CHECKERS_ACCOUNTS or "factcheck" in account[1].replace("_", "")
+
+
+def _kind_of_page(host: str, path: str, query: str, route: str) -> LinkKind:
     path = path.lower()
-    if (host in READERS or path.startswith("/@")) and post_id(url):
-        return LinkKind.POST
     if not route and _HOME(path) and _HOME_QUERY(query):
         return LinkKind.HOME
     if host in SHORTENERS or _SHORT_PATH(host + path):
@@ -86,8 +123,8 @@ def link_kind(url: str) -> LinkKind:
         return LinkKind.LISTING
     if host in READERS or _PROFILE(path) or _OTHER_NETWORKS(host + path):
         return LinkKind.PROFILE
-    if _MEDIA(path):
-        return LinkKind.MEDIA
-    if host in FACT_CHECKERS or registered_name(host) in FACT_CHECKERS or _FACTCHECK(host + path):
+    if host.endswith(".wikipedia.org"):
+        return LinkKind.REFERENCE
+    if _FACTCHECK(host + path) or host in FACT_CHECKERS or host.partition(".")[2] in FACT_CHECKERS:
         return LinkKind.FACTCHECK
-    return LinkKind.PAGE
+    return LinkKind.MEDIA if _MEDIA(path) else LinkKind.PAGE

@@ -1,0 +1,1 @@
+"""What reading any web site takes: pages, dates, feeds and robots.txt."""

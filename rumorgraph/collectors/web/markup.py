@@ -1,0 +1,110 @@
+"""HTML as a tree, and the plain things that every reader wants from one."""
+
+import html
+import re
+from functools import lru_cache
+from urllib.parse import urljoin
+
+import lxml.html
+from lxml.etree import ParserError, XPath
+from lxml.html import HtmlElement
+
+from rumorgraph.urls import LinkKind, link_kind
+
+MAX_PAGE_BYTES = 10 << 20
+
+_TAG = re.compile(r"</?(?:p|br|b|i|a|em|strong|span|div|u)(?:\s[^<>]*)?/?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,12};")
+_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\u200b\ufeff\ud800-\udfff]")
+_CHARSET = re.compile(r"charset=[\"']?([\w-]+)", re.IGNORECASE)
+_EXTRACT = re.compile(r"(.*?)(?:::(text|attr\(([\w-]+)\)))?", re.DOTALL)
+
+
+def parse_html(body: bytes, content_type: str = "") -> HtmlElement:
+    """The page's tree, which is empty for what is no HTML. libxml2 stops 2,048 levels down."""
+    from bs4.dammit import UnicodeDammit
+
+    declared = _CHARSET.findall(content_type)
+    text = UnicodeDammit(body, user_encodings=["utf-8", *declared], is_html=True).unicode_markup
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    try:
+        return lxml.html.document_fromstring((text or "").encode(errors="replace"), parser)
+    except ParserError:
+        return lxml.html.Element("html")
+
+
+def plain(text: str) -> str:
+    """One line, without the tags and entities that publishers leave in their data."""
+    if "&" in text:
+        for _ in range(2):  # often escaped twice
+            text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+    if "<" in text:
+        text = _TAG.sub(" ", text)
+    if not text.isprintable():
+        text = _UNSTORABLE.sub("", text)
+    elif "  " not in text:
+        return text.strip()
+    return " ".join(text.split())
+
+
+def absolute(base: str | None, link: str) -> str:
+    try:
+        return urljoin(base or "", link.strip())
+    except ValueError:
+        return ""
+
+
+@lru_cache(maxsize=512)
+def compile_selector(selector: str) -> tuple[XPath, str | None, str | None]:
+    """CSS, which may end in `::text` (the element's own text) or `::attr(name)`."""
+    from cssselect import HTMLTranslator, SelectorError
+
+    css, suffix, attribute = _EXTRACT.fullmatch(selector.strip()).groups()  # type: ignore[union-attr]
+    try:
+        return XPath(HTMLTranslator().css_to_xpath(css)), suffix, attribute
+    except (SelectorError, RecursionError) as error:
+        raise ValueError(f"is not a CSS selector: {error}") from None
+
+
+def select(root: HtmlElement, selector: str) -> list[HtmlElement]:
+    return compile_selector(selector)[0](root)
+
+
+def values(root: HtmlElement, selector: str | None) -> list[str]:
+    """The text or attribute of each element that the selector finds, where it is not empty."""
+    if not selector:
+        return []
+    find, suffix, attribute = compile_selector(selector)
+    if attribute:
+        found = [element.get(attribute, "") for element in find(root)]
+    elif suffix:
+        found = [" ".join(element.xpath("text()")) for element in find(root)]
+    else:
+        found = [text_of(element) for element in find(root)]
+    return list(filter(None, map(plain, found)))
+
+
+def value(root: HtmlElement, selector: str | None) -> str | None:
+    return next(iter(values(root, selector)), None)
+
+
+def text_nodes(element: HtmlElement) -> list[str]:
+    return element.xpath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
+
+
+def text_of(element: HtmlElement) -> str:
+    return "".join(text_nodes(element))
+
+
+def own_url(root: HtmlElement, base: str | None = None) -> str | None:
+    """The address that a page gives for itself."""
+    named = values(root, "link[rel=canonical]::attr(href)")
+    named += values(root, "meta[property='og:url']::attr(content)")
+    urls = (absolute(base, url) for url in named)
+    return next((u for u in urls if link_kind(u) not in (LinkKind.INVALID, LinkKind.HOME)), None)
+
+
+def language_code(tag: str | None) -> str | None:
+    """`pt` for pt-BR."""
+    match = re.match(r"([a-z]{2,3})(?:[-_]|$)", tag.lower()) if tag else None
+    return match[1] if match else None
