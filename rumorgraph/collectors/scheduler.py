@@ -9,10 +9,10 @@ import threading
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from queue import Empty, SimpleQueue
+from functools import partial
 
 from rumorgraph.collectors.base import Collector, Scope
 from rumorgraph.collectors.display import Display
@@ -20,6 +20,7 @@ from rumorgraph.collectors.exchange import MALFORMED, Answer, exchange, read_aga
 from rumorgraph.collectors.http import Refused, Retry
 from rumorgraph.collectors.pending import Pending
 from rumorgraph.collectors.service import Flight, Service, Tally
+from rumorgraph.collectors.workers import Workers
 from rumorgraph.errors import RumorgraphError
 from rumorgraph.store import Database, Store
 from rumorgraph.store.journal import atomic
@@ -30,7 +31,8 @@ COMMIT_ROWS = 200_000
 COMMIT_SECONDS = 60.0
 GRACE_SECONDS = 3.0  # for the requests in flight at Ctrl-C
 
-_Landing = tuple[Service, Flight, Answer | BaseException]
+_Departure = tuple[Service, Flight]
+_Landing = tuple[_Departure, Answer | Exception]
 
 
 class Scheduler:
@@ -45,7 +47,6 @@ class Scheduler:
         self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
         self.observed: Counter[str] = Counter()
         self.interrupted = threading.Event()
-        self._landings: SimpleQueue[_Landing] = SimpleQueue()
         self._retried: set[str] = set()
 
     def run(self, collectors: Sequence[Collector], scope: Scope) -> None:
@@ -62,8 +63,9 @@ class Scheduler:
                     self._retried.add(service.name)
                     service.log.retry_passing()
             service.enqueue()
-        with Display(scope.stage, services) as display:
-            self._work(services, scope, display)
+        workers: Workers[_Departure, Answer] = Workers()
+        with Display(scope.stage, services) as display, closing(workers):
+            self._work(services, scope, workers, display)
         for service in services:
             if not service.done:
                 self._conclude(service, replace(scope, finished=False))
@@ -110,14 +112,22 @@ class Scheduler:
             db.register("tasks", service.log.table())
             yield db
 
-    def _work(self, services: list[Service], scope: Scope, display: Display) -> None:
+    def _work(
+        self,
+        services: list[Service],
+        scope: Scope,
+        workers: Workers[_Departure, Answer],
+        display: Display,
+    ) -> None:
         committed = time.monotonic()
         landed: list[_Landing] = []
         deadline = None
         while True:
             if self.interrupted.is_set():
                 deadline = deadline or time.monotonic() + GRACE_SECONDS
-            self._turn_over(services, landed, sending=not deadline)
+            for service, flight in self._turn_over(services, landed, sending=not deadline):
+                ask = partial(exchange, service.collector, flight.job, self.replies)
+                workers.start((service, flight), ask)
             if deadline and (time.monotonic() > deadline or not any(s.flying for s in services)):
                 return
             active = [s for s in services if s.flying or not (s.done or s.tally.stopped)]
@@ -132,38 +142,20 @@ class Scheduler:
                     self.commit(service)
                     committed = time.monotonic()
             display.update()
-            landed = self._wait(active, patient=not idle)
+            landed = workers.results(0 if idle else _patience(active))
 
-    def _turn_over(self, services: list[Service], landed: list[_Landing], sending: bool) -> None:
-        """Save the answers and the next reservations together, and only then send."""
-        flights = []
+    def _turn_over(
+        self, services: list[Service], landed: list[_Landing], sending: bool
+    ) -> list[_Departure]:
+        """Save the answers and the next reservations together. Only then may requests go."""
+        departures = []
         with atomic(self.journal):
-            for service, flight, result in landed:
+            for (service, flight), result in landed:
                 service.land(flight, result)
             for service in services:
                 while sending and (following := service.next_flight()):
-                    flights.append((service, following))
-        for departure in flights:
-            # Daemons, so that a stalled request cannot keep the process from ending.
-            threading.Thread(target=self._fly, args=departure, daemon=True).start()
-
-    def _fly(self, service: Service, flight: Flight) -> None:
-        result: Answer | BaseException
-        try:
-            result = exchange(service.collector, flight.job, self.replies)
-        except BaseException as error:
-            result = error
-        self._landings.put((service, flight, result))
-
-    def _wait(self, services: list[Service], patient: bool) -> list[_Landing]:
-        now = time.time()
-        timers = [timer - now for s in services if (timer := s.queue.next_timer())]
-        landed = []
-        with suppress(Empty):
-            landed.append(self._landings.get(patient, max(0.005, min([0.25, *timers]))))
-            while True:
-                landed.append(self._landings.get_nowait())
-        return landed
+                    departures.append((service, following))
+        return departures
 
     def _next_round(self, service: Service, scope: Scope) -> None:
         self.commit(service)
@@ -183,3 +175,9 @@ class Scheduler:
         with self.planning(service) as db:
             service.pending.add(service.collector.conclude(db, scope), datetime.now(UTC))
         self.commit(service)
+
+
+def _patience(services: list[Service]) -> float:
+    """How long the scheduler can wait for an answer before a pause ends or progress is due."""
+    timers = [timer - time.time() for s in services if (timer := s.queue.next_timer())]
+    return max(0.005, min([0.25, *timers]))

@@ -107,7 +107,7 @@ class Service:
             return Flight(entry, job, lane, reservation, cost)
         return None
 
-    def land(self, flight: Flight, result: Answer | BaseException) -> None:
+    def land(self, flight: Flight, result: Answer | Exception) -> None:
         self.flying -= 1
         self._charge(flight, result)
         self.tally.requests += not isinstance(result, Wait) or result.refused
@@ -125,7 +125,7 @@ class Service:
                 self.tally.stopped = self.tally.stopped or type(result)(scrub(str(result)))
                 self.queue.put(entry)
             case _:
-                self.tally.stopped = result if isinstance(result, Exception) else None
+                self.tally.stopped = result  # a fault of ours, raised once the rest is saved
                 self.queue.put(entry)
         self.queue.release(flight.lane, time.time())
 
@@ -139,7 +139,7 @@ class Service:
                 return job, cost
             room = room * 3 // 4
 
-    def _charge(self, flight: Flight, result: Answer | BaseException) -> None:
+    def _charge(self, flight: Flight, result: Answer | Exception) -> None:
         if flight.reservation is None:
             return
         cost = flight.reserved  # a reply that was lost on the way may have been charged in full

@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from rumorgraph.sandbox import Sandbox, World
+from rumorgraph.sandbox.server import Listener
 from tests.collect.helpers import pointed_at
 
 
@@ -24,3 +25,19 @@ def serve(monkeypatch, tmp_path):
             return box, pointed_at(box, tmp_path / "workspace", recipe)
 
         yield start
+
+
+@pytest.fixture
+def site():
+    """site(handler) serves handler(request) on a port of its own; `.seen` lists the requests."""
+    listeners = []
+
+    def start(handler):
+        seen = []
+        listeners.append(Listener("site", lambda request: seen.append(request) or handler(request)))
+        listeners[-1].seen = seen
+        return listeners[-1]
+
+    yield start
+    for listener in listeners:
+        listener.close()

@@ -6,7 +6,10 @@ import sys
 from rumorgraph import Workspace
 from rumorgraph.schema import TABLES
 
-QUICK = {"collect": {"backoff": 0.01, "timeout": 20}}
+QUICK = {
+    "collect": {"backoff": 0.01, "timeout": 20},
+    "claims": {"stories": {"fetch": False, "wayback": False}},
+}
 POST = "post_id, user_id, kind, parent_id, via_id, root_id, created_at, text"
 
 

@@ -25,6 +25,7 @@ class Limiter:
         self._left: float | None = None  # as last announced, not counting those in flight
         self._reset = 0.0  # as announced
         self._renewal = math.inf  # when the allowance is surely new
+        self._window = 0.0  # the longest that a reset was ever away
         self._next = 0.0  # the earliest start of the next request
 
     def acquire(self, interval: float) -> None:
@@ -81,8 +82,8 @@ class Limiter:
             self._left = left
         self._reset = reset
         # Services round the moment down to a second, and clocks differ a little.
-        wait = reset - now
-        self._renewal = reset + min(1.0, wait / 50) if wait > 0 else now + _SHORT_WAIT
+        self._window = max(self._window, reset - now)
+        self._renewal = reset + min(1.0, self._window / 50) if reset > now else now + _SHORT_WAIT
 
 
 def _announced(headers: Mapping[str, str], now: float) -> tuple[float | None, float | None]:
