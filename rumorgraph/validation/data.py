@@ -107,6 +107,12 @@ class Dataset:
         counts = np.bincount(self.y[self.train], minlength=len(self.classes))
         return len(self.train) / (len(counts) * np.maximum(counts, 1))
 
+    def validation_loss(self, probabilities: np.ndarray) -> float:
+        """The class-weighted log loss of predictions for `val`."""
+        y = self.y[self.val]
+        likelihood = np.log(probabilities[np.arange(len(y)), y] + 1e-12)
+        return float(-np.average(likelihood, weights=self.class_weights()[y]))
+
     def items(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The items of these targets, and the position in `targets` that each belongs to."""
         order, offsets = self._by_target

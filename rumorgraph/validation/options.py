@@ -1,8 +1,8 @@
 """The recipe's [validation.NAME] tables."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from rumorgraph.graphs.splits.options import Method, Respects, listed
 from rumorgraph.recipe import Section
@@ -27,6 +27,11 @@ class ValidationOptions(Section):
     """Shuffle the labels first. Every model should then score at chance."""
     studies: Annotated[tuple[Study, ...], BeforeValidator(listed)] = ()
     """Score the first model by feature group, by hours of spread, or as it grows old."""
+    update: Literal["replay", "ewc"] | None = None
+    """Also update the last model on the new stories alone, replaying a sample of the old ones or
+    with elastic weight consolidation."""
+    ewc_strength: float = Field(default=100, ge=0)
+    """For `ewc`: how firmly the weights that the old stories depend on are held."""
     audit_only: bool = False
     """Train no model."""
     strict: bool = False
@@ -45,6 +50,12 @@ class ValidationOptions(Section):
             if name not in MODELS.built_in and name not in MODELS.names():
                 raise ValueError(unknown_name("model", name, MODELS.names()))
         return tuple(dict.fromkeys(names))
+
+    @model_validator(mode="after")
+    def _real_labels_to_update(self) -> Self:
+        if self.update and self.shuffled_labels:
+            raise ValueError("a model is not updated on shuffled labels")
+        return self
 
     def resplit(self) -> dict[str, Any]:
         """The keys that override the build's split options."""

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from rumorgraph.graphs import Relation
 from rumorgraph.validation.data import Dataset, ranges
+from rumorgraph.validation.models.layers import Adjacency
 
 MAX_ROWS = 100_000  # nodes and edges in a batch, unless one target alone has more
 T = TypeVar("T")
@@ -37,6 +38,11 @@ class Pack:
         if key not in self._kept:
             self._kept[key] = make()
         return self._kept[key]
+
+    def pool(self, node_type: str) -> Adjacency:
+        """Call it for each graph's mean of these nodes' rows, or ask it for their `maximum`."""
+        graph = self.graph[node_type]
+        return self.once(("pool", node_type), lambda: Adjacency.pooling(graph, len(self.graph_x)))
 
 
 def pack_all(

@@ -1,32 +1,50 @@
 """Runs the audit and the models, and gathers what `validate` returns."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from rumorgraph.errors import needs_extra
 from rumorgraph.graphs import SPLITS, GraphSet
+from rumorgraph.graphs.targets import codes
 from rumorgraph.validation.audit import audit
 from rumorgraph.validation.comparing import SHUFFLED, Comparison, compare
+from rumorgraph.validation.models.base import Settings
 from rumorgraph.validation.options import ValidationOptions
+from rumorgraph.validation.saving import About, Saved, load
 from rumorgraph.validation.scoring import difference, p_value, score
+from rumorgraph.validation.studies import Rebuild, Studies, UnstudiedError, check_studies
 from rumorgraph.validation.trial import Trial
 from rumorgraph.validation.verdict import verdict
+
+UPDATED = "_updated"  # ends the name of a model that was updated, not trained anew
 
 
 @dataclass
 class Validation:
     trial: Trial
-    comparison: Comparison
+    runs: dict[str, np.ndarray]  # as in Comparison
+    models: dict[str, Saved]  # to be saved
     result: dict[str, Any]
 
 
-def validate(graphs: GraphSet, options: ValidationOptions) -> Validation:
+def validate(
+    graphs: GraphSet, options: ValidationOptions, rebuild: Rebuild, model_folder: Path
+) -> Validation:
+    check_studies(graphs, options)
     trial = Trial.of(graphs, options)
     no_score = trial.too_few()
-    comparison = Comparison() if options.audit_only or no_score else compare(trial, options)
+    comparison, update, models = Comparison(), None, {}
+    if not options.audit_only and not no_score:
+        if options.update:
+            update, updated = _update(trial, options, model_folder)
+            models[updated.about.model + UPDATED] = updated
+        comparison = compare(trial, options)
+    studies, unstudied = _studies(trial, comparison, options, rebuild)
     found = audit(trial)
-    result = {
+    result: dict[str, Any] = {
         "name": graphs.manifest.name,
         "task": graphs.manifest.task,
         "classes": graphs.classes,
@@ -40,13 +58,61 @@ def validate(graphs: GraphSet, options: ValidationOptions) -> Validation:
         "models": {name: _scores(trial, name, runs) for name, runs in comparison.runs.items()},
         "no_score": no_score,
         "structure": _structure(trial, comparison),
+        "studies": studies,
+        "update": update,
         "probes": found.probes,
         "leaks": found.leaks,
         "findings": [asdict(finding) for finding in found.findings],
         "notes": trial.notes
+        + unstudied
         + [f"The model {name} is left out: {why}." for name, why in comparison.skipped.items()],
     }
-    return Validation(trial, comparison, result | {"verdict": verdict(result)})
+    for saved in models.values():
+        saved.about.leaks = found.leaks
+    if not options.shuffled_labels:
+        models |= _to_save(comparison, result)
+    return Validation(trial, comparison.runs, models, result | {"verdict": verdict(result)})
+
+
+def _update(trial: Trial, options: ValidationOptions, folder: Path) -> tuple[dict[str, Any], Saved]:
+    saved = load(folder, None, Settings(options.epochs, options.device))
+    with needs_extra("models", "Updating a model"):
+        from rumorgraph.validation.updating import update
+    return update(trial, saved, options)
+
+
+def _studies(
+    trial: Trial, comparison: Comparison, options: ValidationOptions, rebuild: Rebuild
+) -> tuple[dict[str, Any], list[str]]:
+    """The studies of the first model, and a note for each that the data cannot give."""
+    done, notes = {}, []
+    for name in options.studies if comparison.runs else ():
+        studies = Studies(trial, next(iter(comparison.runs)), options, rebuild)
+        try:
+            done[name] = getattr(studies, name)()
+        except UnstudiedError as error:
+            notes.append(f"The study {name} is left out: {error}.")
+    return done, notes
+
+
+def _to_save(comparison: Comparison, result: dict[str, Any]) -> dict[str, Saved]:
+    if (graphs := comparison.fitted) is None:
+        return {}
+    ids, side = graphs.targets["target_id"], codes(graphs.targets["split"], SPLITS)
+    sides = {name: ids.filter(side == index).to_pylist() for index, name in enumerate(SPLITS)}
+    saved = {}
+    for name, models in comparison.trained.items():
+        about = About(
+            model=name,
+            seeds=len(models),
+            manifest=graphs.manifest,
+            layout=models[0].layout,
+            sides=sides,
+            scores=result["models"][name],
+            leaks=result["leaks"],
+        )
+        saved[name] = Saved(about, graphs.fitted, models)
+    return saved
 
 
 def _scores(trial: Trial, name: str, runs: np.ndarray) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The one loop that trains every network."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from math import ceil, inf
 from typing import TYPE_CHECKING
@@ -20,7 +21,9 @@ PATIENCE_STEPS = 150
 PATIENCE_EPOCHS = (5, 25)
 
 
-def train(network: "Network", data: Dataset, seed: int) -> None:
+def train(
+    network: "Network", data: Dataset, seed: int, penalty: Callable[[], Tensor] | None = None
+) -> None:
     """Leaves the network with the weights that did best on the validation set."""
     rng, device = np.random.default_rng(seed), network.settings.device
     # Graphs are joined into batches once. Only the batches' order changes between epochs.
@@ -36,7 +39,8 @@ def train(network: "Network", data: Dataset, seed: int) -> None:
         for index in rng.permutation(len(batches)):
             batch = batches[index]
             optimizer.zero_grad()
-            network.loss(scores(network, batch), batch.y, weight).backward()
+            error = network.loss(scores(network, batch), batch.y, weight)
+            (error + penalty() if penalty else error).backward()
             optimizer.step()
         y = torch.cat([batch.y for batch in checks])
         loss = float(network.loss(infer(network, checks), y, weight))
@@ -58,7 +62,8 @@ def infer(network: "Network", batches: list[Pack]) -> Tensor:
 def scores(network: "Network", batch: Pack) -> Tensor:
     """A row for each target: the mean of its items' scores."""
     found = network(batch)
-    if len(found) == len(batch.y):
+    sizes = batch.once("sizes", lambda: batch.owner.bincount(minlength=len(batch.y))[:, None])
+    if batch.once("alone", lambda: bool((sizes == 1).all())):
         return found
     total = found.new_zeros(len(batch.y), found.shape[1]).index_add(0, batch.owner, found)
-    return total / batch.owner.bincount(minlength=len(total)).clamp(min=1)[:, None]
+    return total / sizes.clamp(min=1)

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rumorgraph.graphs import SPLITS, GraphSet, Shard
 from rumorgraph.graphs.splits import SplitOptions, folds
 from rumorgraph.graphs.splits.grouping import Ties
 from rumorgraph.graphs.splits.options import MIN_CLASS, TEST, TRAIN, VAL
-from rumorgraph.graphs.targets import codes
+from rumorgraph.graphs.targets import codes, with_column
 from rumorgraph.validation.data import joined
 from rumorgraph.validation.options import ValidationOptions
 from rumorgraph.validation.scoring import Tested
@@ -98,6 +99,12 @@ class Trial:
         return (
             codes(nodes[column], ids) if column in nodes.column_names else np.full(len(nodes), -1)
         )
+
+    def labelled(self) -> pa.Table:
+        """The targets, with labels only on those in use: the input for another split of them."""
+        used = np.isin(np.arange(len(self.targets)), self.used)
+        labels = pc.if_else(used, self.targets["label"], None)
+        return with_column(self.targets, "label", labels.combine_chunks())
 
     def fitted(self, fold: int) -> GraphSet:
         """The graphs with encoders that saw only this fold's training targets."""

@@ -1,21 +1,25 @@
 """The verb `validate`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rumorgraph.files import replace_file
 from rumorgraph.recipe import Recipe
 from rumorgraph.schema.ids import content_id
-from rumorgraph.workspace.base import Base, Result
+from rumorgraph.workspace.base import Result
+from rumorgraph.workspace.drafting import Drafting
 
 if TYPE_CHECKING:
+    from rumorgraph.graphs import GraphSet
     from rumorgraph.validation.options import ValidationOptions
+    from rumorgraph.validation.report import Section
 
 
-class Validating(Base):
+class Validating(Drafting):
     def validate(self, name: str, *, again: bool = False, **options: Any) -> Result:
-        """Audit the GraphSet `name` for leaks, and score the reference models on it.
+        """Audit the GraphSet `name` for leaks, score the reference models, and write a report.
 
         `options` are the keys of a [validation.NAME] table, and override the recipe's.
         If neither they nor the graphs have changed, the last result stands, unless `again`.
@@ -29,16 +33,35 @@ class Validating(Base):
         inputs = content_id(
             "validation", version("rumorgraph"), graphs.manifest.labelling, settings
         )
-        path = self._validation_folder(name) / "result.json"
-        result = json.loads(path.read_bytes()) if path.exists() else {}
-        changed = again or result.get("inputs") != inputs
-        if changed:
-            from rumorgraph.validation.results import validate
-
-            result = validate(graphs, chosen).result | {"inputs": inputs}
-            path.parent.mkdir(parents=True, exist_ok=True)
+        folder = self._validation_folder(name)
+        path, report = folder / "result.json", folder / "report.html"
+        result = json.loads(path.read_bytes()) if path.exists() and report.exists() else {}
+        if changed := again or result.get("inputs") != inputs:
+            result = self._validate(graphs, chosen, folder) | {"inputs": inputs}
             replace_file(path, json.dumps(result, indent=1).encode())
-        return result | {"changed": changed, "failed": chosen.strict and bool(result["leaks"])}
+        failed = chosen.strict and bool(result["leaks"])
+        return result | {"report": str(report), "changed": changed, "failed": failed}
+
+    def _validate(self, graphs: "GraphSet", options: "ValidationOptions", folder: Path) -> Result:
+        from rumorgraph.validation.report import render
+        from rumorgraph.validation.results import validate
+        from rumorgraph.validation.saving import save
+        from rumorgraph.workspace.funnel import origin
+
+        rebuild = partial(self._draft, graphs.manifest, self)
+        done = validate(graphs, options, rebuild, folder / "models")
+        with self.store.reading() as db:
+            page = render(done, origin(db, graphs), self._report_sections(graphs))
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "result.json").unlink(missing_ok=True)  # it must not outlive its report
+        if done.models:
+            save(folder / "models", done.models)
+        replace_file(folder / "report.html", page.encode())
+        return done.result
+
+    def _report_sections(self, graphs: "GraphSet") -> list["Section"]:
+        """Other groups of verbs extend this to add their sections to the report."""
+        return []
 
     def _validation_folder(self, name: str) -> Path:
         return self.path / "validation" / self._graph_folder(name).name

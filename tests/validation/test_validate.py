@@ -43,7 +43,7 @@ def test_gcnfn_is_the_published_design(world):
     data = Dataset.of(world.graphs("propagation"))
     model = load_model("gcnfn")(data.layout, Settings())
     model.build()
-    assert [(layer.heads, layer.edge_dim) for layer in model.attention] == [(1, 4), (1, 4)]
+    assert [layer.project_edges.shape for layer in model.attention] == [(64, 4), (64, 4)]
     assert [type(layer).__name__ for layer in model.dense] == ["Linear", "SELU", "Linear"]
     assert {"lr": 5e-4, "amsgrad": True}.items() <= model.optimizer().defaults.items()
     scores, y = torch.tensor([[0.0, 1.5], [0.0, 0.5]]), torch.tensor([1, 1])

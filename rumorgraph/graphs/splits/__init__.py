@@ -10,7 +10,7 @@ from rumorgraph.graphs.splits.methods import METHODS, Pool
 from rumorgraph.graphs.splits.options import NOWHERE, TEST, Split, SplitOptions
 from rumorgraph.graphs.targets import SPLITS, codes, with_column
 
-__all__ = ["Split", "SplitOptions", "assign", "folds"]
+__all__ = ["Split", "SplitOptions", "assign", "folds", "related"]
 
 
 def assign(targets: pa.Table, options: SplitOptions, stored: dict[str, str] | None = None) -> Split:
@@ -61,6 +61,11 @@ def folds(
             Split(_with_sides(targets, rows, side), made.method, notes + made.notes, reasons)
         )
     return splits
+
+
+def related(targets: pa.Table) -> np.ndarray:
+    """A number for each target, equal for those that the default split keeps together."""
+    return _ties(targets, "grouped")[0].groups()
 
 
 def _unseen(targets: pa.Table, method: str) -> tuple[str, np.ndarray] | None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rumorgraph.graphs.splits import SplitOptions, assign
-from rumorgraph.graphs.targets import with_column
 from rumorgraph.validation.audit import content, shape
 from rumorgraph.validation.audit.clues import CLUES, Clue, clues
 from rumorgraph.validation.audit.findings import Contrast, Finding
@@ -66,12 +65,7 @@ def _closed(trial: Trial, quiet: list[Clue]) -> list[Finding]:
     """What this split keeps out, and whoever splits the export at random would let back in."""
     if trial.method in ("random", "published") or not quiet:
         return []
-    unused = trial.sides[0] < 0
-    labels = [
-        None if out else y
-        for out, y in zip(unused, trial.targets["label"].to_pylist(), strict=True)
-    ]
-    mixed = assign(with_column(trial.targets, "label", labels), SplitOptions(split="random"))
+    mixed = assign(trial.labelled(), SplitOptions(split="random"))
     probed = probe(Trial(trial.graphs, [mixed.targets], "random", [], {}), quiet)
     if names := [name for name, result in probed.items() if result.outcome == "leak"]:
         message = f"A random split of these stories would leak through: {', '.join(names)}."

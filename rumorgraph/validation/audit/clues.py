@@ -13,13 +13,13 @@ from rumorgraph.validation.audit.guessers import Guesser, by_category, by_order,
 from rumorgraph.validation.data import edge_index
 from rumorgraph.validation.trial import Trial
 
-_IN_TIME = "Build with --set match=time, and keep the default temporal split."
 # By probe: what it reads, and the remedy.
 CLUES = {
-    "time": ("the time of the first post", _IN_TIME),
+    "time": ("the time of the first post", "Build with the default split and --set match=time."),
     "id": (
-        "the id of the story or its author",
-        f"Ids follow the order of posting or of collection; never use one as a feature. {_IN_TIME}",
+        "the id of the story, its first post or its author",
+        "Never use an id, or the order of rows, as a feature. Where ids follow time, --set "
+        "match=time closes this; if it stays, the classes were gathered in different ways.",
     ),
     "event": ("the event", "Build with the default split, or with --split event."),
     "publisher": ("the publisher", "Build with --split publisher, or with --set match=publisher."),
@@ -63,9 +63,7 @@ def clues(trial: Trial) -> Iterator[Clue]:
 
     if varies(time := numbers(targets["time"])):
         yield Clue("time", by_order(time))
-    orders = [
-        order for name in ("target_id", "user_id") if varies(order := _id_order(targets[name]))
-    ]
+    orders = [order for order in map(_id_order, _ids(trial)) if varies(order)]
     if orders:
         yield Clue("id", by_order(*orders, ties=False))
     for name in ("event", "publisher", "platform", "basis", "discovery"):
@@ -86,16 +84,25 @@ def same_story(trial: Trial) -> np.ndarray:
     return (Ties.by_key(trial.targets, "claim:") | trial.copies).groups(among)
 
 
+def user_columns(trial: Trial) -> dict[str, pa.ChunkedArray]:
+    """The user of each node, for the types of node that have one."""
+    found = {}
+    for kind in trial.graphs.spec.nodes:
+        column, nodes = (
+            "id" if kind.identifies == "user" else "user_id",
+            trial.shard.nodes[kind.name],
+        )
+        if column in nodes.column_names:
+            found[kind.name] = nodes[column].cast(pa.string())
+    return found
+
+
 def shared_users(trial: Trial) -> tuple[csr_array, pa.Array]:
     """Who took part in what: a row for each target and a column for each of the users."""
     spec, shard = trial.graphs.spec, trial.shard
     pairs = [(np.arange(len(trial.targets)), trial.targets["user_id"])]
-    people = {}
-    for kind in spec.nodes:
-        column = "id" if kind.identifies == "user" else "user_id"
-        if column in shard.nodes[kind.name].column_names:
-            people[kind.name] = shard.nodes[kind.name][column]
-            pairs.append((trial.owners(kind.name), people[kind.name]))
+    people = user_columns(trial)
+    pairs += [(trial.owners(name), users) for name, users in people.items()]
     # In one large graph, a target's users are also its neighbours of other types.
     for relation in shard.edges:
         for end, other in ((0, relation[2]), (1, relation[0])):
@@ -103,7 +110,7 @@ def shared_users(trial: Trial) -> tuple[csr_array, pa.Array]:
                 index = edge_index(shard, relation)
                 pairs.append((trial.owners(own)[index[end]], people[other].take(index[1 - end])))
     owner = np.concatenate([owners for owners, _ in pairs])
-    chunks = [chunk for _, users in pairs for chunk in users.cast(pa.string()).chunks]
+    chunks = [chunk for _, users in pairs for chunk in users.chunks]
     users = pa.chunked_array(chunks, pa.string()).combine_chunks().dictionary_encode()
     user = np.asarray(users.indices.fill_null(-1))
     known = (owner >= 0) & (user >= 0)
@@ -112,9 +119,23 @@ def shared_users(trial: Trial) -> tuple[csr_array, pa.Array]:
     return matrix.astype(float), users.dictionary
 
 
+def _ids(trial: Trial) -> Iterator[pa.ChunkedArray]:
+    """Each target's own id, its author's, and that of its first post."""
+    yield trial.targets["target_id"]
+    yield trial.targets["user_id"]
+    for kind in trial.graphs.spec.nodes:
+        nodes = trial.shard.nodes[kind.name]
+        if kind.identifies == "post" and "user_id" in nodes.column_names:
+            rows = np.flatnonzero(nodes["user_id"].is_valid())  # a news root is no post
+            owners, first = np.unique(trial.owners(kind.name)[rows], return_index=True)
+            chosen = np.full(len(trial.targets) + 1, -1)
+            chosen[owners] = rows[first]
+            yield nodes["id"].take(pa.array(chosen[:-1], mask=chosen[:-1] < 0))
+
+
 def _id_order(ids: pa.ChunkedArray) -> np.ndarray:
-    """Each id's rank when numbers sort as numbers. Of a path, only the last part counts."""
+    """Each id's rank, with a closing number sorted as one. Of a path, only the last part counts."""
     last = pc.replace_substring_regex(ids, r"^.*/", "")
-    padded = pc.replace_substring_regex(last, r"\d+", "0" * 24 + r"\0")
-    rank = numbered(pc.replace_substring_regex(padded, r"0*(\d{24})", r"\1"))
+    padded = pc.replace_substring_regex(last, r"^(.*:\D*|\D*)(\d+)$", r"\1" + "0" * 24 + r"\2")
+    rank = numbered(pc.replace_substring_regex(padded, r"0*(\d{24})$", r"\1"))
     return np.where(rank < 0, np.nan, rank)

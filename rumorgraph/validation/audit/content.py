@@ -98,10 +98,12 @@ def _gaps(trial: Trial) -> Iterator[tuple[str, np.ndarray]]:
         yield f"The story's {name}", _flags(trial.targets[name].is_null())
     for kind in trial.graphs.spec.nodes:
         nodes, owner = trial.shard.nodes[kind.name], trial.owners(kind.name) + 1
+        if "is_repost" in nodes.column_names:  # a repost has no text or counts of its own to lack
+            owner[_flags(nodes["is_repost"]) > 0] = 0
         sizes = np.bincount(owner, minlength=len(trial.targets) + 1)
         for feature in kind.features:
             # What the shape of a graph leaves undefined, such as a root's parent, is no gap.
-            collected = feature.group not in ("timing", "structure", "network", "cascade")
+            collected = feature.group not in ("timing", "network")
             if collected and feature.name in nodes.column_names and nodes[feature.name].null_count:
                 lacking = np.bincount(owner, _flags(nodes[feature.name].is_null()), len(sizes))
                 yield feature.name, (lacking / np.maximum(sizes, 1))[1:]

@@ -65,4 +65,5 @@ def _judge(trial: Trial, held_out: Tested, guessed: np.ndarray, probes: int) -> 
         return Probed("inconclusive", p, on_test)
     error = ((fewest + rest + 1) / (12 * fewest * rest)) ** 0.5  # of an AUC near chance
     at_most = auc(held_out, guessed, np.ones((1, len(guessed))))[0] + 1.645 * error
-    return Probed("clear" if at_most < CLEAR_AUC else "inconclusive", p, on_test)
+    clear = at_most < CLEAR_AUC and strength < LEAK_AUC
+    return Probed("clear" if clear else "inconclusive", p, on_test)

@@ -3,10 +3,9 @@ Networks"."""
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import GCNConv, global_mean_pool
-from torch_geometric.utils import dropout_edge
 
 from rumorgraph.validation.data import Dataset
+from rumorgraph.validation.models.layers import Adjacency
 from rumorgraph.validation.models.network import Homogeneous
 from rumorgraph.validation.packing import Pack
 
@@ -33,36 +32,37 @@ class BiGcn(Homogeneous):
         self.out = nn.Linear(4 * self.hidden, self.layout.classes)
 
     def forward(self, pack: Pack) -> Tensor:
-        down = pack.edge_index[self.edge.relation]
-        if self.edge.symmetric:  # nodes come in the order of spread
-            down = pack.once("down", lambda: down[:, down[0] < down[1]])
-        x, graph, roots = pack.x[self.node], pack.graph[self.node], pack.offsets[self.node][:-1]
+        x, roots = pack.x[self.node], pack.offsets[self.node][:-1]
         root = torch.cat([x[roots], pack.graph_x], dim=1)
-        found = [
-            direction(
-                x, dropout_edge(edges, EDGE_DROP, training=self.training)[0], graph, roots, root
-            )
-            for direction, edges in zip(self.directions, (down, down.flip(0)), strict=True)
-        ]
+        both = zip(self.directions, pack.once("bigcn", lambda: self._edges(pack)), strict=True)
+        found = [one(x, edges, pack.pool(self.node), roots, root) for one, edges in both]
         return self.out(torch.cat(found, dim=1))
+
+    def _edges(self, pack: Pack) -> list[Adjacency]:
+        down, size = pack.edge_index[self.edge.relation], len(pack.x[self.node])
+        if self.edge.symmetric:  # nodes come in the order of spread
+            down = down[:, down[0] < down[1]]
+        return [Adjacency.looped(index, size) for index in (down, down.flip(0))]
 
 
 class _Direction(nn.Module):
     def __init__(self, width: int, root: int, hidden: int) -> None:
         super().__init__()
-        self.first = GCNConv(width, hidden)
-        self.second = GCNConv(hidden, hidden)
+        self.first = nn.Linear(width, hidden)
+        self.second = nn.Linear(hidden, hidden)
         # The paper joins the root's features to every node's. Projecting them first does that
         # work once for each graph.
         self.enhance = nn.Linear(root, hidden)
         self.dropout = nn.Dropout(DROPOUT)
 
     def forward(
-        self, x: Tensor, edges: Tensor, graph: Tensor, roots: Tensor, root: Tensor
+        self, x: Tensor, edges: Adjacency, pool: Adjacency, roots: Tensor, root: Tensor
     ) -> Tensor:
-        first = self.first(x, edges)
-        enhanced = first.relu() + self.enhance(self.dropout(root)).index_select(0, graph)
-        second = self.second(enhanced, edges).relu()
-        return self.dropout(
-            torch.cat([global_mean_pool(second, graph, len(roots)), first[roots]], 1)
-        )
+        kept = edges.weight
+        if self.training:
+            kept = kept * ((torch.rand_like(kept) >= EDGE_DROP) | (edges.source == edges.target))
+        weight = edges.normalised(kept)
+        first = edges(self.first(x), weight)
+        enhanced = first.relu() + self.enhance(self.dropout(root)).index_select(0, pool.target)
+        second = self.second(edges(enhanced, weight)).relu()
+        return self.dropout(torch.cat([pool(second), first[roots]], dim=1))

@@ -30,12 +30,10 @@ class Features(ArrayModel):
             init="zero",
             random_state=seed,
         )
-        weight, y = data.class_weights(), data.y[data.val]
-        boosted.fit(summarise(data, data.train), data.y[data.train], weight[data.y[data.train]])
-        losses = [
-            -weight[y] @ np.log(found[np.arange(len(y)), y] + 1e-12)
-            for found in boosted.staged_predict_proba(summarise(data, data.val))
-        ]
+        y = data.y[data.train]
+        boosted.fit(summarise(data, data.train), y, data.class_weights()[y])
+        stages = boosted.staged_predict_proba(summarise(data, data.val))
+        losses = [data.validation_loss(found) for found in stages]
         # The trees are kept as plain arrays, because scikit-learn saves only by pickling.
         trees = [each.tree_ for each in boosted.estimators_[: np.argmin(losses) + 1].ravel()]
         self.learnt = {

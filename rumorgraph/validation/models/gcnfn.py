@@ -3,10 +3,9 @@ Deep Learning"."""
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv, global_mean_pool
-from torch_geometric.utils import add_self_loops
 
 from rumorgraph.validation.data import Dataset
+from rumorgraph.validation.models.layers import Adjacency, Attention
 from rumorgraph.validation.models.network import Homogeneous
 from rumorgraph.validation.packing import Pack
 
@@ -24,19 +23,18 @@ class Gcnfn(Homogeneous):
         # Edges stored one way are also read backwards, with a flag that says so.
         flags = self.layout.widths[self.edge.part] + (not self.edge.symmetric)
         self.attention = nn.ModuleList(
-            GATConv(width, self.hidden, heads=1, edge_dim=flags or None, add_self_loops=False)
-            for width in (self.width(self.node), self.hidden)
+            Attention(width, self.hidden, flags) for width in (self.width(self.node), self.hidden)
         )
         self.dense = nn.Sequential(
             nn.Linear(self.hidden, 32), nn.SELU(), nn.Linear(32, self.layout.classes)
         )
 
     def forward(self, pack: Pack) -> Tensor:
-        index, flags = pack.once("flagged", lambda: self._flagged(pack))
+        edges, flags = pack.once("flagged", lambda: self._flagged(pack))
         x = pack.x[self.node]
         for layer in self.attention:
-            x = torch.selu(layer(x, index, flags if flags.shape[1] else None))
-        return self.dense(global_mean_pool(x, pack.graph[self.node], len(pack.graph_x)))
+            x = torch.selu(layer(x, edges, flags))
+        return self.dense(pack.pool(self.node)(x))
 
     def loss(self, scores: Tensor, y: Tensor, weight: Tensor) -> Tensor:
         return nn.functional.multi_margin_loss(scores, y, weight=weight)  # the hinge loss
@@ -44,8 +42,10 @@ class Gcnfn(Homogeneous):
     def optimizer(self) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.parameters(), self.rate, amsgrad=True, fused=True)
 
-    def _flagged(self, pack: Pack) -> tuple[Tensor, Tensor]:
+    def _flagged(self, pack: Pack) -> tuple[Adjacency, Tensor]:
         flags = pack.edge_x[self.edge.relation]
         if not self.edge.symmetric:
             flags = torch.cat([nn.functional.pad(flags, (0, 1), value=back) for back in (0, 1)])
-        return add_self_loops(self.both_ways(pack), flags, 0.0, len(pack.x[self.node]))
+        size = len(pack.x[self.node])
+        edges = Adjacency.looped(self.both_ways(pack), size)
+        return edges, nn.functional.pad(flags, (0, 0, 0, size))[edges.order]  # a loop has no flag

@@ -2,8 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import global_mean_pool
-from torch_geometric.utils import scatter
 
 from rumorgraph.validation.models.layers import Adjacency
 from rumorgraph.validation.models.network import Network
@@ -62,7 +60,7 @@ class Relational(Network):
             h = {name: value.relu() for name, value in total.items()}
         if spec.target:
             return torch.cat([first[spec.target][pack.items], h[spec.target][pack.items]], dim=1)
-        found = [global_mean_pool(h[name], pack.graph[name], len(pack.graph_x)) for name in h]
+        found = [pack.pool(name)(h[name]) for name in h]
         if spec.rooted:
             found.append(h[self.names[0]][pack.offsets[self.names[0]][:-1]])
         return torch.cat([*found, pack.graph_x], dim=1)
@@ -75,5 +73,5 @@ class Relational(Network):
             weight = pack.weight[kind.relation].abs()
             means.append(Adjacency.mean(index, len(pack.x[sender]), size, weight))
             x[receiver].append(index[1].bincount(minlength=size).log1p()[:, None])
-            x[receiver].append(scatter(pack.edge_x[kind.relation], index[1], 0, size, "mean"))
+            x[receiver].append(Adjacency.pooling(index[1], size)(pack.edge_x[kind.relation]))
         return {name: torch.cat(blocks, dim=1) for name, blocks in x.items()}, means

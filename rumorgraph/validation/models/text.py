@@ -25,25 +25,24 @@ class Text(ArrayModel):
         return None if worded >= len(data.train) / 10 else "the stories have no text"
 
     def fit(self, data: Dataset, seed: int) -> None:
-        self.learnt = {}
-        blocks = []
+        """Chooses the regularisation on the validation set, and then learns from that set too."""
+        known = np.concatenate([data.train, data.val])
+        self.learnt, blocks = {}, []
         for reading in _READINGS:
             vectorizer = _vectorizer(reading, max_features=50_000)
-            blocks.append(vectorizer.fit_transform(_texts(data, data.train)))
+            blocks.append(vectorizer.fit_transform(_texts(data, known)))
             self.learnt[f"{reading}.terms"] = vectorizer.get_feature_names_out().astype(str)
             self.learnt[f"{reading}.idf"] = vectorizer.idf_
-        x, check = hstack(blocks, "csr"), self._encode(data, data.val)
-        y = data.y[data.val]
+        x, y, cut = hstack(blocks, "csr"), data.y[known], len(data.train)
         linear = LogisticRegression(class_weight="balanced", solver="newton-cg", warm_start=True)
-        best = np.inf
+        losses = {}
         for strength in (1, 10, 100):
-            linear.set_params(C=strength).fit(x, data.y[data.train])
-            fitted = np.log(linear.predict_proba(check)[np.arange(len(y)), y] + 1e-12)
-            if (loss := -np.average(fitted, weights=data.class_weights()[y])) < best:
-                # With two classes there is one row of weights, which scores the second.
-                weights = np.c_[linear.coef_, linear.intercept_]
-                best = loss
-                self.learnt["weights"] = np.pad(weights, ((int(len(weights) == 1), 0), (0, 0)))
+            found = linear.set_params(C=strength).fit(x[:cut], y[:cut]).predict_proba(x[cut:])
+            losses[strength] = data.validation_loss(found)
+        linear.set_params(C=min(losses, key=losses.__getitem__)).fit(x, y)
+        # With two classes there is one row of weights, which scores the second.
+        weights = np.c_[linear.coef_, linear.intercept_]
+        self.learnt["weights"] = np.pad(weights, ((int(len(weights) == 1), 0), (0, 0)))
 
     def predict(self, data: Dataset, targets: np.ndarray) -> np.ndarray:
         weights = self.learnt["weights"]

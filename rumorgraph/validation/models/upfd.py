@@ -4,10 +4,8 @@ from abc import abstractmethod
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv, GCNConv, SAGEConv, global_max_pool
-from torch_geometric.nn.conv.gcn_conv import gcn_norm
-from torch_geometric.utils import add_self_loops
 
+from rumorgraph.validation.models.layers import Adjacency, Attention
 from rumorgraph.validation.models.network import Homogeneous
 from rumorgraph.validation.packing import Pack
 
@@ -25,8 +23,10 @@ class Rooted(Homogeneous):
     def layer(self, width: int) -> nn.Module: ...
 
     @abstractmethod
-    def edges(self, pack: Pack) -> tuple[Tensor, ...]:
-        """What the layer takes after the features."""
+    def edges(self, pack: Pack) -> Adjacency: ...
+
+    @abstractmethod
+    def convolve(self, layer: nn.Module, x: Tensor, edges: Adjacency) -> Tensor: ...
 
     def build(self) -> None:
         spec, width = self.layout.spec, self.width(self.node)
@@ -39,39 +39,49 @@ class Rooted(Homogeneous):
 
     def forward(self, pack: Pack) -> Tensor:
         x, edges = pack.x[self.node], pack.once(type(self), lambda: self.edges(pack))
-        h = x
-        for layer in self.layers:
-            h = layer(h, *edges).relu()
+        h = self.convolve(self.layers[0], x, edges)
         if self.layout.spec.target:
-            h, own = h[pack.items], x[pack.items]
+            h, own = self.convolve(self.layers[1], h.relu(), edges)[pack.items], x[pack.items]
         else:
-            h, own = global_max_pool(h, pack.graph[self.node], len(pack.graph_x)), pack.graph_x
+            h, own = pack.pool(self.node).maximum(h), pack.graph_x
             if self.layout.spec.rooted:
                 own = torch.cat([x[pack.offsets[self.node][:-1]], own], dim=1)
         if self.own is not None:
-            h = torch.cat([h, self.own(own).relu()], dim=1)
-        return self.out(self.join(h).relu())
+            h = torch.cat([h, self.own(own)], dim=1)
+        return self.out(self.join(h.relu()).relu())  # rectifying commutes with taking a maximum
 
 
 class Gcn(Rooted):
     def layer(self, width: int) -> nn.Module:
-        return GCNConv(width, self.hidden, normalize=False)
+        return nn.Linear(width, self.hidden)
 
-    def edges(self, pack: Pack) -> tuple[Tensor, ...]:
-        return gcn_norm(self.both_ways(pack), num_nodes=len(pack.x[self.node]))
+    def edges(self, pack: Pack) -> Adjacency:
+        edges = Adjacency.looped(self.both_ways(pack), len(pack.x[self.node]))
+        edges.weight = edges.normalised(edges.weight)
+        return edges
+
+    def convolve(self, layer: nn.Module, x: Tensor, edges: Adjacency) -> Tensor:
+        return layer(edges(x))
 
 
 class Gat(Rooted):
     def layer(self, width: int) -> nn.Module:
-        return GATConv(width, self.hidden, add_self_loops=False)
+        return Attention(width, self.hidden)
 
-    def edges(self, pack: Pack) -> tuple[Tensor, ...]:
-        return add_self_loops(self.both_ways(pack), num_nodes=len(pack.x[self.node]))[:1]
+    def edges(self, pack: Pack) -> Adjacency:
+        return Adjacency.looped(self.both_ways(pack), len(pack.x[self.node]))
+
+    def convolve(self, layer: nn.Module, x: Tensor, edges: Adjacency) -> Tensor:
+        return layer(x, edges)
 
 
 class Sage(Rooted):
     def layer(self, width: int) -> nn.Module:
-        return SAGEConv(width, self.hidden)
+        return nn.Linear(2 * width, self.hidden)
 
-    def edges(self, pack: Pack) -> tuple[Tensor, ...]:
-        return (self.both_ways(pack),)
+    def edges(self, pack: Pack) -> Adjacency:
+        size = len(pack.x[self.node])
+        return Adjacency.mean(self.both_ways(pack), size, size)
+
+    def convolve(self, layer: nn.Module, x: Tensor, edges: Adjacency) -> Tensor:
+        return layer(torch.cat([x, edges(x)], dim=1))
