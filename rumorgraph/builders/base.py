@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
+from rumorgraph.builders.timed.options import TimeOptions
 from rumorgraph.graphs import Shard, Spec
-from rumorgraph.recipe import Section
 from rumorgraph.store import Database
 
 
-class GraphOptions(Section):
+class GraphOptions(TimeOptions):
     dataset: str | None = None
     """Use only the stories of this imported set, or "collected" for those of none."""
 
@@ -34,6 +34,11 @@ class Builder(ABC, Generic[Options]):
     @property
     def whole(self) -> bool:
         """True for one graph of the whole workspace, which is one shard."""
+        return False
+
+    @property
+    def needs_stances(self) -> bool:
+        """If so, the workspace labels the posts' stances first."""
         return False
 
     @abstractmethod

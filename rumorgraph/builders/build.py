@@ -1,8 +1,7 @@
 """Runs a builder: shards first, then labels, a split and the encoders fitted on it."""
 
 from collections.abc import Iterator
-from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import file_digest
 from pathlib import Path
 from typing import Any
@@ -13,12 +12,13 @@ import pyarrow.compute as pc
 
 from rumorgraph.builders.base import Builder
 from rumorgraph.builders.sharding import build_shards, choose_stories
+from rumorgraph.builders.sides import give_sides
 from rumorgraph.builders.targets import choose_task, gather_sources, gather_targets, with_extent
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import GraphSet, Shard
 from rumorgraph.graphs.fitting import Fitted, fit
 from rumorgraph.graphs.manifest import Manifest
-from rumorgraph.graphs.splits import SplitOptions, assign
+from rumorgraph.graphs.splits import SplitOptions
 from rumorgraph.graphs.targets import class_names
 from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import content_id
@@ -31,6 +31,9 @@ class Request:
     kind: str
     builder: Builder[Any]
     split: SplitOptions
+    version: str | None = None
+    as_of: str | None = None
+    frozen: dict[str, Snapshot] = field(default_factory=dict)  # versions with a frozen test set
 
     def structure(self) -> str:
         """Fingerprints all that decides the graphs' structure besides the workspace's tables."""
@@ -45,7 +48,10 @@ class Request:
     def inputs(self, snapshot: Snapshot) -> str:
         """Fingerprints all that decides the GraphSet. Builds write `splits`, so it is not here."""
         files = snapshot.fingerprint(*(TABLES.keys() - {"splits"}))
-        return content_id("inputs", self.structure(), self.split.model_dump_json(), *files)
+        state = self.version, self.as_of, list(self.frozen), snapshot.redactions
+        return content_id(
+            "inputs", self.structure(), self.split.model_dump_json(), repr(state), *files
+        )
 
 
 @dataclass
@@ -63,7 +69,6 @@ def build(
     snapshot: Snapshot,
     folder: Path,
     earlier: GraphSet | None,
-    executor: Executor,
     *,
     refit: bool,
 ) -> Built:
@@ -78,7 +83,7 @@ def build(
             db.execute("DROP VIEW wanted")
         settings = content_id("shards", request.structure(), spec.model_dump_json())
         kept = earlier.manifest.shards if earlier else []
-        entries = build_shards(db, builder, spec, settings, folder / "parts", kept, executor)
+        entries = build_shards(db, builder, spec, settings, folder / "parts", kept)
         if not any(entry.graphs for entry in entries):
             reasons = sorted({reason for e in entries for reason, n in e.counted.items() if n})
             raise InputError(
@@ -97,16 +102,11 @@ def build(
         targets = gather_targets(db, task, dataset, posts)
         if spec.target is None:
             targets = with_extent(targets, shards())
-        # Sides are stored by what decides them, so that graphs of one task share one split.
-        scheme = request.split.model_copy(update={"task": task}).model_dump_json(
-            exclude_defaults=True
-        )
-        scheme = f"{dataset or '*'} {scheme}"
-        query = "SELECT target_id, split FROM splits WHERE scheme = ?"
-        stored = dict(db.execute(query, [scheme]).fetchall())
         sources = gather_sources(db)
 
-    split = assign(targets, request.split, stored)
+    options = request.split.model_copy(update={"task": task})
+    sides = give_sides(targets, options, dataset, snapshot, request.frozen)
+    split = sides.split
     manifest = Manifest(
         name=request.name,
         kind=request.kind,
@@ -121,17 +121,15 @@ def build(
         left_out=split.left_out,
         sources=sources,
         commit=snapshot.commit,
+        version=request.version,
+        as_of=request.as_of,
+        redactions=snapshot.redactions,
         inputs=request.inputs(snapshot),
         labelling=f"labelling-{uuid4().hex}",
     )
-    frozen = None if refit else _still_valid(earlier, manifest, split.targets)
-    sides = split.targets.select(["target_id", "split"]).drop_null().to_pylist()
-    return Built(
-        manifest,
-        split.targets,
-        fit(spec, shards, split.targets, frozen),
-        [row | {"scheme": scheme} for row in sides if stored.get(row["target_id"]) != row["split"]],
-    )
+    kept_encoders = None if refit else _still_valid(earlier, manifest, split.targets)
+    fitted = fit(spec, shards, split.targets, kept_encoders)
+    return Built(manifest, split.targets, fitted, sides.changed)
 
 
 def _late_note(targets: pa.Table) -> list[str]:
@@ -144,12 +142,20 @@ def _late_note(targets: pa.Table) -> list[str]:
 
 def _still_valid(earlier: GraphSet | None, manifest: Manifest, targets: pa.Table) -> Fitted | None:
     """The earlier encoders, if they fit these features and saw nothing that is now held out."""
-    same = {"kind", "options", "spec", "task", "split_options"}
-    if not earlier or earlier.manifest.model_dump(include=same) != manifest.model_dump(
-        include=same
-    ):
+    if not earlier or manifest.version or manifest.as_of:
+        return None
+    same = {"kind", "options", "spec", "task", "split_options", "version", "as_of"}
+    if earlier.manifest.model_dump(include=same) != manifest.model_dump(include=same):
         return None
     trained = earlier.targets.filter(pc.field("split") == "train")["target_id"]
     held_out = targets.filter(pc.field("split") != "train")["target_id"]
-    seen = pc.any(pc.is_in(held_out, trained.combine_chunks())).as_py()
-    return earlier.fitted if len(trained) and not seen else None
+    if not len(trained) or pc.any(pc.is_in(held_out, trained.combine_chunks())).as_py():
+        return None
+    if earlier.manifest.redactions == manifest.redactions:
+        return earlier.fitted
+    # A vocabulary could hold words of a forgotten post. Numbers cannot.
+    return {
+        key: state
+        for key, state in earlier.fitted.items()
+        if all(pa.types.is_primitive(kind) for kind in state.schema.types)
+    }

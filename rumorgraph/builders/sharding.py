@@ -1,7 +1,6 @@
 """Cuts a build into shards, and builds those whose inputs have changed."""
 
 import shutil
-from concurrent.futures import Executor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from rumorgraph.graphs.manifest import ShardEntry
 from rumorgraph.graphs.shard import read_table, write_table
 from rumorgraph.progress import track
 from rumorgraph.registry import unknown_name
+from rumorgraph.resources import run_shards
 from rumorgraph.schema.ids import content_id
 from rumorgraph.schema.labels import COLLECTED
 from rumorgraph.store import Database, Snapshot
@@ -66,7 +66,6 @@ def build_shards(
     settings: str,
     parts: Path,
     built: list[ShardEntry],
-    executor: Executor,
 ) -> list[ShardEntry]:
     """Write the shards into `parts`, keeping those of `built` that are still right.
 
@@ -77,15 +76,10 @@ def build_shards(
     try:
         inputs = builder.inputs(db)
         for name, query in inputs.items():
-            _stage(
-                db,
-                f"SELECT *, 0 AS shard FROM ({query})" if builder.whole else query,
-                staging / name,
-            )
+            _stage(db, query, staging / name)
         reusable = {entry.name: entry for entry in built}
-        futures = [
-            executor.submit(
-                _build_shard,
+        calls = [
+            (
                 builder,
                 spec,
                 {name: _staged(staging / name, shard) for name in inputs},
@@ -95,18 +89,17 @@ def build_shards(
             )
             for (shard,) in db.sql("SELECT DISTINCT shard FROM chosen ORDER BY 1").fetchall()
         ]
-        try:
-            return [future.result() for future in track(futures, "Building shards")]
-        finally:
-            for future in futures:
-                future.cancel()
+        return list(track(run_shards(_build_shard, calls), "Building shards", len(calls)))
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
 def _stage(db: Database, query: str, folder: Path) -> None:
     """One pass over the workspace gives every shard its files."""
-    rows = db.sql(query).to_arrow_reader(_BATCH_ROWS)
+    found = db.sql(query)
+    if "shard" not in found.columns:  # a whole graph is one shard
+        found = found.select("*, 0 AS shard")
+    rows = found.to_arrow_reader(_BATCH_ROWS)
     schema = rows.schema.remove(rows.schema.get_field_index("shard"))
     folder.mkdir()
     write_table(folder / "empty.arrow", schema.empty_table())

@@ -84,7 +84,7 @@ def gather_targets(db: Database, task: str | None, dataset: str | None, posts: b
             FROM (SELECT target_id, scheme, arg_min(split, dataset) AS split FROM published_splits
                   WHERE $dataset IS NULL OR dataset = $dataset GROUP BY ALL)
             GROUP BY ALL)
-        SELECT *, NULL AS split, NULL AS past_verdict
+        SELECT *, NULL AS split, NULL AS past_verdict, NULL AS cohorts
         FROM ({_POSTS if posts else _STORIES})
         LEFT JOIN agreed USING (target_id) LEFT JOIN sides USING (target_id)
         LEFT JOIN keyed USING (story_id)

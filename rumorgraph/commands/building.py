@@ -13,6 +13,8 @@ from rumorgraph.commands.common import Outcome, command, counts, given, reasons,
 @click.option("--task", help="Which reading of the labels to use.")
 @click.option("--split", help="How to share stories between training, validation and test.")
 @click.option("--dataset", help="Use only this imported set's stories.")
+@click.option("--version", help="Build from this released version.")
+@click.option("--as-of", metavar="DATE", help="Build from what had been observed by then.")
 @click.option("--refit", is_flag=True, help="Fit scalers and vocabularies again.")
 @settings
 def build(

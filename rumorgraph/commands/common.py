@@ -18,6 +18,23 @@ if TYPE_CHECKING:
     from rumorgraph.workspace import Workspace
 
 
+_HEAVY = {"import", "label", "build", "export", "run", "refresh"}
+_RESOURCES = [
+    click.Option(
+        ["--memory"],
+        metavar="SIZE",
+        envvar="RUMORGRAPH_MEMORY",
+        help="The most memory to use. Default: 4GB.",
+    ),
+    click.Option(
+        ["--scheduler"],
+        metavar="ADDRESS",
+        envvar="RUMORGRAPH_SCHEDULER",
+        help="Run shards on this Dask cluster, whose workers see the same folder.",
+    ),
+]
+
+
 @dataclass
 class Outcome:
     data: Any  # printed under --json
@@ -41,6 +58,10 @@ def command(*examples: str, name: str | None = None) -> Callable[..., click.Comm
         @wraps(function)
         def run(as_json: bool, **options: Any) -> None:
             try:
+                if function.__name__.rstrip("_") in _HEAVY:
+                    from rumorgraph.resources import configure
+
+                    configure(options.pop("memory"), options.pop("scheduler"))
                 outcome = function(**options)
             except RumorgraphError as error:
                 raise click.ClickException(_printable(str(error))) from error
@@ -51,6 +72,8 @@ def command(*examples: str, name: str | None = None) -> Callable[..., click.Comm
             click.get_current_context().exit(outcome.exit_code)
 
         made = click.command(name, epilog=epilog)(run)
+        if function.__name__.rstrip("_") in _HEAVY:
+            made.params += _RESOURCES
         made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))
         return made
 

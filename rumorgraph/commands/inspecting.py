@@ -2,7 +2,9 @@
 
 import click
 
+from rumorgraph.commands.collecting import describe_collection
 from rumorgraph.commands.common import Outcome, command, counts, table, workspace
+from rumorgraph.commands.labelling import describe_doubts
 
 
 @command("status")
@@ -16,7 +18,12 @@ def status() -> Outcome:
             f"{found['label_conflicts']:,} stories have conflicting labels and are left "
             'unlabelled: see `sql "FROM label_conflicts"`.'
         )
+    lines += describe_doubts(found) + describe_collection(found["collection"])
     lines += [f"Graphs {name}: {counts(sizes)}." for name, sizes in found["graphs"].items()]
+    lines += [
+        f"Exported {each['name']} as {each['format']}: {out}"
+        for out, each in found["exports"].items()
+    ]
     return Outcome(found, lines)
 
 

@@ -26,10 +26,11 @@ def fit(
     # With nothing to train on there is nothing to leak into, except what is held out.
     usable = train if len(train) else targets.filter(pc.field("split").is_null())
     ids = usable["target_id"].combine_chunks()
+    unlabelled = targets.drop_columns("label")
     fitted: Fitted = {}
     for part, features in spec.parts.items():
         chosen = [_training_rows(spec, shard, part, ids) for shard in shards()] if features else []
-        training = Training(partial(_columns, spec, shards, part, chosen), train)
+        training = Training(partial(_columns, spec, shards, part, chosen), train, unlabelled)
         for feature in features:
             encoder = ENCODINGS.load(feature.encoding)
             state = (frozen or {}).get((part, feature.name))

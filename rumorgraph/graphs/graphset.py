@@ -100,6 +100,24 @@ class GraphSet:
         other._held = self
         return other
 
+    def to_pyg(self) -> Any:
+        """An in-memory PyG dataset."""
+        from rumorgraph.graphs.convert_pyg import to_pyg
+
+        return to_pyg(self)
+
+    def to_dgl(self) -> tuple[list[Any], dict[str, Any]]:
+        """DGL graphs and their labels, as `dgl.load_graphs` gives them."""
+        from rumorgraph.graphs.convert_dgl import to_dgl
+
+        return to_dgl(self)
+
+    def to_networkx(self) -> list[Any]:
+        """A NetworkX graph for each graph."""
+        from rumorgraph.graphs.convert_networkx import to_networkx
+
+        return to_networkx(self)
+
     def summary(self) -> dict[str, Any]:
         manifest = self.manifest
         counted: Counter[str] = Counter()

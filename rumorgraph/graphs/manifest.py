@@ -42,5 +42,7 @@ class Manifest(BaseModel):
     sources: list[Source]
     commit: int
     version: str | None = None
+    as_of: str | None = None
+    redactions: int = 0  # how many the workspace had been through
     inputs: str  # a fingerprint of everything that the build read
     labelling: str  # names the files of targets and fitted encoders

@@ -24,11 +24,12 @@ def publish(folder: Path, manifest: Manifest, targets: pa.Table, fitted: Fitted)
     sweep(folder, manifest)
 
 
-def sweep(folder: Path, manifest: Manifest) -> None:
-    """Remove the parts that the manifest does not list, unless someone is reading."""
-    if oldest_reader(folder / "readers") is not None:
-        return
+def sweep(folder: Path, manifest: Manifest) -> bool:
+    """Remove the parts that the manifest does not list, unless someone is reading them."""
     listed = {manifest.labelling, *(entry.name for entry in manifest.shards)}
-    for path in (folder / "parts").iterdir():
-        if path.name not in listed:
-            shutil.rmtree(path)
+    unlisted = [path for path in (folder / "parts").iterdir() if path.name not in listed]
+    if unlisted and oldest_reader(folder / "readers") is not None:
+        return False
+    for path in unlisted:
+        shutil.rmtree(path)
+    return True

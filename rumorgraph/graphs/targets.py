@@ -28,6 +28,7 @@ TARGET = pa.schema(
         "user_id": TEXT,  # who posted it first
         "size": pa.int64(),  # the nodes of its graphs; in one large graph, its posts
         "text": TEXT,
+        "cohorts": TEXTS,  # the versions whose frozen test set it is in
         "published": pa.map_(TEXT, TEXT),  # its side in each of its dataset's own splits
     }
 )

@@ -6,36 +6,26 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rumorgraph.errors import WorkspaceError
-
-FORMAT = 1
-
-_TABLES = [
-    """CREATE TABLE commits (
-        number INTEGER PRIMARY KEY, at TEXT NOT NULL, verb TEXT NOT NULL, note TEXT NOT NULL)""",
-    # A file can be listed in two roles: see store/merge.py.
-    """CREATE TABLE files (
-        name TEXT NOT NULL, "table" TEXT NOT NULL, role TEXT NOT NULL, rows INTEGER NOT NULL,
-        added INTEGER NOT NULL, removed INTEGER, PRIMARY KEY (name, role))""",
-    """CREATE TABLE imports (
-        digest TEXT PRIMARY KEY, format TEXT NOT NULL, "commit" INTEGER NOT NULL)""",
-]
+from rumorgraph.store.migrations import STEPS
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """Open the journal in autocommit mode, creating it if it is new."""
+    """Open the journal in autocommit mode, creating or migrating it first if need be."""
     journal = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
     try:
-        found = _format(journal) or _create(journal)
-    except sqlite3.DatabaseError as error:
+        journal.execute("PRAGMA secure_delete = ON")
+        if _format(journal) < len(STEPS):
+            _migrate(journal, path.parent)
+        if (found := _format(journal)) > len(STEPS):
+            raise WorkspaceError(
+                f"This workspace has stored format {found}, and this release reads up to "
+                f"{len(STEPS)}. Upgrade rumorgraph."
+            )
+    except BaseException as error:
         journal.close()
-        raise WorkspaceError(f"Cannot read the journal {path}: {error}.") from error
-    if found > FORMAT:
-        journal.close()
-        raise WorkspaceError(
-            f"This workspace has stored format {found}, and this release reads up to {FORMAT}. "
-            "Upgrade rumorgraph."
-        )
-    journal.execute("PRAGMA secure_delete = ON")
+        if isinstance(error, sqlite3.DatabaseError):
+            raise WorkspaceError(f"Cannot open the journal {path}: {error}.") from error
+        raise
     return journal
 
 
@@ -55,11 +45,10 @@ def _format(journal: sqlite3.Connection) -> int:
     return int(journal.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _create(journal: sqlite3.Connection) -> int:
+def _migrate(journal: sqlite3.Connection, store: Path) -> None:
     journal.execute("PRAGMA journal_mode = WAL")
     with atomic(journal):
-        if not _format(journal):  # another process may have been first
-            for statement in _TABLES:
-                journal.execute(statement)
-            journal.execute(f"PRAGMA user_version = {FORMAT}")
-    return _format(journal)
+        # Read again under the lock: another process may have been first.
+        for number, step in list(enumerate(STEPS, 1))[_format(journal) :]:
+            step(journal, store)
+            journal.execute(f"PRAGMA user_version = {number}")

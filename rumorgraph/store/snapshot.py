@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from rumorgraph.schema import TABLES, VIEWS, Table
 from rumorgraph.store.journal import last_commit
+from rumorgraph.store.latest import merge_query
 from rumorgraph.store.sql import Database, conformed, database, read_parquet
 
 Role = Literal["log", "base", "delta"]
@@ -19,21 +20,29 @@ class File(NamedTuple):
     rows: int
 
 
+def listed_at(journal: sqlite3.Connection, commit: int) -> tuple[File, ...]:
+    listed = journal.execute(
+        'SELECT name, "table", role, rows FROM files'
+        " WHERE added <= ?1 AND (removed IS NULL OR removed > ?1) ORDER BY added, name",
+        [commit],
+    )
+    return tuple(File(*row) for row in listed)
+
+
 @dataclass(frozen=True)
 class Snapshot:
     folder: Path
     commit: int
     files: tuple[File, ...]
+    redactions: int = 0  # how many the files have been through
+    past: str | None = None  # for an earlier state: SQL that selects its observations
 
     @classmethod
     def latest(cls, folder: Path, journal: sqlite3.Connection) -> "Snapshot":
         commit = last_commit(journal)
-        listed = journal.execute(
-            'SELECT name, "table", role, rows FROM files'
-            " WHERE added <= ?1 AND (removed IS NULL OR removed > ?1) ORDER BY added, name",
-            [commit],
-        )
-        return cls(folder, commit, tuple(File(*row) for row in listed))
+        query = 'SELECT count(*) FROM redactions WHERE "commit" <= ?'
+        (redactions,) = journal.execute(query, [commit]).fetchone()
+        return cls(folder, commit, listed_at(journal, commit), redactions)
 
     def of(self, table: str, role: Role) -> list[File]:
         return [file for file in self.files if file.table == table and file.role == role]
@@ -45,16 +54,24 @@ class Snapshot:
 
     def fingerprint(self, *tables: str) -> list[str]:
         """Changes whenever one of these stored tables does. Files are never changed in place."""
-        return sorted({file.name for file in self.files if file.table in tables})
+        names = {file.name for file in self.files if file.table in tables}
+        return [*sorted(names), self.past or ""]
 
     def scan(self, files: list[File], options: str = "") -> str:
         return read_parquet((self.folder / file.name for file in files), options)
+
+    def observations(self, files: list[File]) -> str:
+        """SQL for the rows of log files, as `merge_query` takes them."""
+        return f"FROM {self.scan(files, ', file_row_number = true')}"
 
     def merged(self, table: Table) -> str:
         """SQL for one row per key, tombstones included."""
         base, delta = self.of(table.name, "base"), self.of(table.name, "delta")
         if not base:
             return f"SELECT {conformed(table.schema, ())} WHERE false"
+        if self.past and not table.derived:
+            log = self.observations(self.of(table.name, "log"))
+            return merge_query(table, f"{log} WHERE {self.past}")
         if not delta:
             return f"FROM {self.scan(base)}"
         return (
@@ -65,6 +82,11 @@ class Snapshot:
     def connect(self) -> Database:
         """A database with a view of every table."""
         db = database()
+        self.attach(db)
+        return db
+
+    def attach(self, db: Database) -> None:
+        """Make a view of every table in the database's current schema."""
         statements = []
         for name, table in TABLES.items():
             query = self.merged(table)
@@ -73,4 +95,3 @@ class Snapshot:
             statements.append(f"CREATE VIEW {name} AS {query}")
         statements += [f"CREATE VIEW {name} AS {view.query}" for name, view in VIEWS.items()]
         db.execute(";".join(statements))
-        return db

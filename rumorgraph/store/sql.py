@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from glob import escape
 from pathlib import Path
 from tempfile import gettempdir
+from typing import Any
 from uuid import uuid4
 
 import duckdb
 import pyarrow as pa
 
+from rumorgraph import resources
 from rumorgraph.schema.table import BYTES, COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, VECTOR
 
 Database = duckdb.DuckDBPyConnection
@@ -28,9 +30,13 @@ TYPES: dict[pa.DataType, str] = {
 def database() -> Database:
     """An in-memory database that works in UTC and never downloads an extension."""
     spill = Path(gettempdir()) / f"rumorgraph-{uuid4().hex}"
-    db = duckdb.connect(
-        config={"autoinstall_known_extensions": False, "temp_directory": str(spill)}
-    )
+    config: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "temp_directory": str(spill),
+        "memory_limit": f"{resources.memory() // 2}B",  # Arrow and NumPy need the other half
+        "threads": resources.workers(),
+    }
+    db = duckdb.connect(config=config)
     db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
     return db
 

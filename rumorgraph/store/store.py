@@ -1,15 +1,19 @@
 """A workspace's stored state: the journal and the table files that it lists."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from rumorgraph.schema import TABLES
 from rumorgraph.store import journal as journals
 from rumorgraph.store.locks import oldest_reader, reader_lock, writer_lock
 from rumorgraph.store.snapshot import Snapshot
 from rumorgraph.store.sql import Database
 from rumorgraph.store.transaction import Transaction
+
+_DERIVED = json.dumps([name for name, table in TABLES.items() if table.derived])
 
 
 class Store:
@@ -48,7 +52,7 @@ class Store:
         with writer_lock(self.folder, verb):
             self._writing = True
             try:
-                self._sweep()
+                self.sweep()
                 yield
             finally:
                 self._writing = False
@@ -66,15 +70,18 @@ class Store:
                     change.commit(journal)
             finally:
                 self._committing = False
-                self._sweep()
+                self.sweep()
 
-    def _sweep(self) -> None:
+    def sweep(self) -> None:
         """Remove files that no commit lists (left by a crash) or that no reader can still need."""
         with self.journal() as journal:
             oldest = oldest_reader(self.readers)
+            # Observed tables can be merged again for a version; its derived ones must be kept.
             journal.execute(
-                "DELETE FROM files WHERE removed <= ?",
-                [journals.last_commit(journal) if oldest is None else oldest],
+                """DELETE FROM files WHERE removed <= ? AND NOT (
+                    "table" IN (SELECT value FROM json_each(?)) AND EXISTS (
+                        SELECT 1 FROM versions WHERE added <= "commit" AND "commit" < removed))""",
+                [journals.last_commit(journal) if oldest is None else oldest, _DERIVED],
             )
             listed = {name for (name,) in journal.execute("SELECT name FROM files")}
         for path in self.tables.glob(f"*-{'[0-9a-f]' * 32}.parquet"):

@@ -2,7 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -14,9 +16,11 @@ import pyarrow.parquet as pq
 from rumorgraph.files import sync
 from rumorgraph.schema import TABLES, Table
 from rumorgraph.store.journal import atomic
-from rumorgraph.store.merge import absorb
+from rumorgraph.store.merge import absorb, compact
+from rumorgraph.store.redaction import name_gone, redact, suppressed_in
 from rumorgraph.store.snapshot import File, Role, Snapshot
 from rumorgraph.store.sql import arrow, database, literal, scalar
+from rumorgraph.store.tasks.replies import purge
 
 Rows = pa.Table | Sequence[Mapping[str, Any]]
 
@@ -32,11 +36,12 @@ class Transaction:
         self.number = before.commit + 1
         self.note: dict[str, Any] = {}  # kept with the commit, as JSON
         self._now = datetime.now(UTC)
-        self._db = database()
+        self.db = database()
         self._logs: dict[str, tuple[str, pq.ParquetWriter]] = {}
         self._observed: dict[str, int] = {}
         self._derived: dict[str, pa.Table] = {}
-        self._statements: list[tuple[str, Sequence[Any]]] = []
+        self._written: set[str] = set()
+        self._actions: list[Callable[[sqlite3.Connection], object]] = []
 
     def observe(self, name: str, rows: Rows, observed_at: datetime | None = None) -> None:
         """Record what a source said. Columns left out are unknown.
@@ -49,7 +54,7 @@ class Transaction:
             raise ValueError(f"{name} is derived: use replace")
         if not len(rows):
             return
-        batch = _conform(table, rows)
+        batch = conform(table, rows)
         for column, value in (("commit", self.number), ("observed_at", observed_at or self._now)):
             index = batch.schema.get_field_index(column)
             batch = batch.set_column(index, column, batch[column].fill_null(value))
@@ -64,10 +69,10 @@ class Transaction:
         table = TABLES[name]
         if not table.derived:
             raise ValueError(f"{name} is observed: use observe")
-        batch = _conform(table, rows).sort_by([(column, "ascending") for column in table.key])
+        batch = conform(table, rows).sort_by([(column, "ascending") for column in table.key])
         if len(batch.group_by(list(table.key)).aggregate([])) < len(batch):
             raise ValueError(f"{name} has two rows with one key")
-        stored = arrow(self._db, self.before.merged(table)).cast(table.schema)
+        stored = arrow(self.db, self.before.merged(table)).cast(table.schema)
         if stored.equals(batch):
             self._derived.pop(name, None)
         else:
@@ -75,7 +80,11 @@ class Transaction:
 
     def execute(self, statement: str, parameters: Sequence[Any] = ()) -> None:
         """Run SQL on the journal as part of this commit, such as marking replies as parsed."""
-        self._statements.append((statement, parameters))
+        self.also(lambda journal: journal.execute(statement, parameters))
+
+    def also(self, action: Callable[[sqlite3.Connection], object]) -> None:
+        """Call a function on the journal as part of this commit."""
+        self._actions.append(action)
 
     @property
     def observed(self) -> dict[str, int]:
@@ -83,10 +92,11 @@ class Transaction:
         return dict(self._observed)
 
     def commit(self, journal: sqlite3.Connection) -> None:
-        if not (self._logs or self._derived or self._statements):
+        if not (self._logs or self._derived or self._actions):
             return
-        added, removed = self._write_files()
-        for name in {file.name for file in added}:
+        batches, refused = self._screen(journal)
+        added, removed = self._write_files(batches)
+        for name in {file.name for file in added} | self._written:
             sync(self.before.folder / name)
         sync(self.before.folder)
         with atomic(journal):
@@ -102,24 +112,48 @@ class Transaction:
                 "UPDATE files SET removed = ? WHERE name = ? AND role = ?",
                 [(self.number, file.name, file.role) for file in removed],
             )
-            for statement, parameters in self._statements:
-                journal.execute(statement, parameters)
+            for action in self._actions:
+                action(journal)
+            if refused:
+                purge(journal, refused)
 
     def close(self) -> None:
         for _, writer in self._logs.values():
-            writer.close()
-        self._db.close()
+            with suppress(OSError):  # a full disk: the file is swept anyway
+                writer.close()
+        self.db.close()
 
-    def _write_files(self) -> tuple[list[File], list[File]]:
-        added: list[File] = []
-        removed: list[File] = []
+    def write(self, table: str, query: str) -> tuple[str, int]:
+        """Write a query's rows to a new file, to be listed by the caller: its name and rows."""
+        name = _new_name(table)
+        rows = scalar(self.db, f"COPY ({query}) TO {literal(self.before.folder / name)}")
+        self._written.add(name)
+        return name, rows
+
+    def _screen(self, journal: sqlite3.Connection) -> tuple[list[File], list[str]]:
+        """The new log files without what has been forgotten, and the ids that were taken out."""
+        batches = []
         for name, (file, writer) in self._logs.items():
             writer.close()
-            batch = File(file, name, "log", self._observed[name])
-            write = partial(self._copy, name)
-            listed, unlisted = absorb(self._db, self.before, TABLES[name], batch, write)
-            added += [batch, *listed]
-            removed += unlisted
+            batches.append(File(file, name, "log", self._observed[name]))
+        if not (ids := suppressed_in(self.db, journal, self.before, batches)):
+            return batches, []
+        name_gone(self.db, self.before, batches, ids)
+        batches = [redact(self.db, self.before, batch, self.write) or batch for batch in batches]
+        return [batch for batch in batches if batch.rows], arrow(self.db, "FROM gone")[
+            0
+        ].to_pylist()
+
+    def _write_files(self, batches: list[File]) -> tuple[list[File], list[File]]:
+        added: list[File] = []
+        removed: list[File] = []
+        for batch in batches:
+            write = partial(self._copy, batch.table)
+            listed, unlisted = absorb(self.db, self.before, TABLES[batch.table], batch, write)
+            files = [*(file for file in self.before.files if file not in unlisted), batch, *listed]
+            joined, small = compact(replace(self.before, files=tuple(files)), batch.table, write)
+            added += [batch, *listed, *joined]
+            removed += unlisted + small
         for name, rows in self._derived.items():
             removed += self.before.of(name, "base")
             if len(rows):
@@ -129,9 +163,8 @@ class Transaction:
         return added, removed
 
     def _copy(self, table: str, query: str, role: Role) -> File:
-        name = _new_name(table)
-        path = literal(self.before.folder / name)
-        return File(name, table, role, scalar(self._db, f"COPY ({query}) TO {path}"))
+        name, rows = self.write(table, query)
+        return File(name, table, role, rows)
 
 
 def _new_name(table: str) -> str:
@@ -142,7 +175,7 @@ def _writer(snapshot: Snapshot, name: str, table: Table) -> pq.ParquetWriter:
     return pq.ParquetWriter(snapshot.folder / name, table.schema, compression="snappy")
 
 
-def _conform(table: Table, rows: Rows) -> pa.Table:
+def conform(table: Table, rows: Rows) -> pa.Table:
     """The rows with exactly the table's columns and types."""
     given = set(rows.column_names) if isinstance(rows, pa.Table) else set().union(*rows)
     if unknown := given - (set(table.schema.names) - {"commit"}):

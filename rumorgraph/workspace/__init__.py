@@ -1,13 +1,12 @@
 """The verbs, and the only place that wires the stages together."""
 
-from rumorgraph.workspace.building import Building
-from rumorgraph.workspace.collecting import Collecting
-from rumorgraph.workspace.exporting import Exporting
+from rumorgraph.workspace.forgetting import Forgetting
 from rumorgraph.workspace.importing import Importing
 from rumorgraph.workspace.inspecting import Inspecting
-from rumorgraph.workspace.labelling import Labelling
-from rumorgraph.workspace.validating import Validating
+from rumorgraph.workspace.predicting import Predicting
+from rumorgraph.workspace.reviewing import Reviewing
+from rumorgraph.workspace.running import Running
 
 
-class Workspace(Inspecting, Collecting, Importing, Labelling, Building, Exporting, Validating):
+class Workspace(Inspecting, Importing, Running, Predicting, Forgetting, Reviewing):
     """A folder with a recipe. Each command is a method, and returns what `--json` prints."""

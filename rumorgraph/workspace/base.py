@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rumorgraph import resources
 from rumorgraph.errors import InputError, LockedError, WorkspaceError
 from rumorgraph.files import replace_file
 from rumorgraph.recipe import FILE_NAME, Recipe, read_recipe
@@ -22,7 +23,16 @@ Result = dict[str, Any]  # what a verb returns, and what `--json` prints
 
 
 class Base:
-    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = ".",
+        *,
+        memory: str | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        """`memory` (default "4GB") and a Dask `scheduler`, once given, hold for the process."""
+        if memory or scheduler:
+            resources.configure(memory, scheduler)
         self.path = Path(path).expanduser().resolve()
         self.recipe_path = self.path / FILE_NAME
         self.cache = self.path / "cache"  # anything here can be computed again
@@ -50,7 +60,14 @@ class Base:
 
         if name not in (built := self._graph_names()):
             raise InputError(f"{unknown_name('graph set', name, built)} `build` makes one.")
-        return GraphSet.open(self._graph_folder(name))
+        graphs = GraphSet.open(self._graph_folder(name))
+        with self.store.snapshot() as snapshot:
+            if graphs.manifest.redactions < snapshot.redactions:
+                raise WorkspaceError(
+                    f"The graph set {name} may hold content that has been forgotten. "
+                    "Run `rumorgraph forget` to finish the purge."
+                )
+        return graphs
 
     def _check(self, recipe: Recipe) -> None:
         """Each group of verbs extends this to check the named tables that it reads."""

@@ -1,0 +1,146 @@
+"""The verb `forget`, and the purge of what was deleted at its source."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from pathlib import Path
+
+from rumorgraph.errors import InputError, RumorgraphError
+from rumorgraph.schema import TABLES
+from rumorgraph.store.forgetting import find, forget, scrub
+from rumorgraph.store.sql import arrow, database
+from rumorgraph.workspace.base import Result
+from rumorgraph.workspace.building import Building
+from rumorgraph.workspace.collecting import Collecting
+from rumorgraph.workspace.exporting import Exporting
+
+PATIENCE = 10  # seconds to wait for a reader of the journal
+
+
+class Forgetting(Collecting, Exporting, Building):
+    def forget(self, *ids: str, patience: float = PATIENCE) -> Result:
+        """Remove these users and posts from everything, and never store them again.
+
+        Each is an id, a link to a post, or a handle with its platform, as in `x:@name`. With
+        none, this purges what sources have deleted and finishes an interrupted purge.
+        """
+        self.recipe()
+        with self.store.writing("forget"):
+            self._recover()  # replies that a crash left unparsed may hold more of theirs
+            named = self._resolve(ids)
+            done = self._redact(named, "a request") if named else None
+            deleted = self._redact(self._deleted(), "deleted at the source")
+            return (done or deleted) | self._finish_purge(patience)
+
+    def _resolve(self, names: Iterable[str]) -> list[str]:
+        from rumorgraph.urls import post_id
+
+        ids = []
+        with self.store.reading() as db:
+
+            def by_handle(platform: str, handle: str) -> str:
+                query = """SELECT user_id FROM users
+                           WHERE starts_with(user_id, ? || ':') AND lower(handle) = lower(?)"""
+                found = db.execute(query, [platform, handle]).fetchall()
+                if len(found) != 1:
+                    raise InputError(
+                        f"{len(found)} accounts here have the handle {handle!r} on {platform}, so "
+                        "nothing was forgotten. Give the account's id."
+                    )
+                return str(found[0][0])
+
+            for name in map(str.strip, names):
+                linked = post_id(name) if name.startswith(("http:", "https:")) else name
+                platform, _, rest = (linked or "").partition(":")
+                if rest.startswith("@"):
+                    linked = by_handle(platform, rest[1:])
+                elif rest.startswith("at://") and not rest.startswith("at://did:"):
+                    handle, _, path = rest.removeprefix("at://").partition("/")
+                    linked = (
+                        f"{platform}:at://{by_handle(platform, handle).partition(':')[2]}/{path}"
+                    )
+                elif not rest:
+                    raise InputError(
+                        f"{name!r} is not an id with its platform (x:123), a handle (x:@name) or "
+                        "a link to a post, so nothing was forgotten."
+                    )
+                ids.append(str(linked))
+        return ids
+
+    def _deleted(self) -> list[str]:
+        """The users and posts that have a tombstone."""
+        with self.store.snapshot() as snapshot, database() as db:
+            queries = (
+                f"SELECT {TABLES[name].key[0]} FROM ({snapshot.merged(TABLES[name])}) WHERE deleted"
+                for name in ("posts", "users")
+            )
+            return list(arrow(db, " UNION ALL ".join(queries))[0].to_pylist())
+
+    def _redact(self, ids: list[str], cause: str) -> Result:
+        """One commit takes them out of the tables, every version and the journal's replies."""
+        from rumorgraph.text import cache
+
+        if not ids:
+            return {"users": 0, "posts": 0, "exports": []}
+        with self.store.transaction("forget") as change, self.store.journal() as journal:
+            found = find(change, ids)
+            cache.forget(self.cache, found.texts)  # first, since the texts are needed to find them
+            exports = [
+                {key: each[key] for key in ("out", "name", "format", "written_at")}
+                for each in self.exports_holding(found.ids)
+            ]
+            forget(change, journal, found, cause, exports)
+        return {"users": found.users, "posts": found.posts, "exports": exports}
+
+    def _finish_purge(self, patience: float) -> Result:
+        """Clear what was made from redacted rows. Every step can be repeated after a crash."""
+        with self.store.journal() as journal:
+            query = "SELECT exports FROM redactions WHERE NOT finished"
+            pending = [json.loads(exports) for (exports,) in journal.execute(query)]
+        removed, rebuilt, obstacle = [], [], None
+        if pending:
+            # A trained model cannot unlearn a post, and a report quotes texts.
+            made = [*self.path.glob("validation/*/"), *self.cache.glob("draft-*")]
+            inside = {Path(each["out"]) for exports in pending for each in exports}
+            made += [out for out in inside if out.is_relative_to(self.path) and out.exists()]
+            for folder in made:
+                if self._remove_made(folder):
+                    removed.append(str(folder.relative_to(self.path)))
+            for folder in sorted(self.path.glob("graphs/*/parts")):
+                name = folder.parent.name
+                try:
+                    if not self._rebuild(name):
+                        obstacle = f"a reader still holds the old graphs of {name}"
+                    rebuilt.append(name)
+                except (RumorgraphError, FileNotFoundError):  # it cannot be built any more
+                    shutil.rmtree(folder.parent)
+                    removed.append(f"graphs/{name}")
+        obstacle = scrub(self.store, patience) or obstacle
+        if pending and not obstacle:
+            with self.store.journal() as journal:
+                journal.execute("UPDATE redactions SET finished = 1")
+        return {"rebuilt": rebuilt, "removed": sorted(removed), "unfinished": obstacle}
+
+    def _remove_made(self, folder: Path) -> bool:
+        """Remove what this program wrote there. Files that the user added to an export stay."""
+        manifest = folder / "manifest.json"
+        if folder.parent not in (self.path / "validation", self.cache):
+            if not manifest.is_file():
+                return False
+            written = json.loads(manifest.read_bytes())
+            for path in [p for p in folder.rglob("*") if p.is_file()]:
+                name = path.relative_to(folder).as_posix()
+                if name in written["files"] or any(fnmatch(name, c) for c in written["caches"]):
+                    path.unlink()
+            manifest.unlink()
+            if any(path.is_file() for path in folder.rglob("*")):
+                return True
+        shutil.rmtree(folder)
+        return True
+
+    def _status(self) -> Result:
+        with self.store.journal() as journal:
+            query = "SELECT count(*) FROM redactions WHERE NOT finished"
+            (pending,) = journal.execute(query).fetchone()
+        return super()._status() | {"unfinished_purges": pending}
