@@ -19,18 +19,23 @@ EVERYTHING = frozenset(
 class Exporter(ABC):
     """Writes one format's own files. The manifest, the map and the card are written for it."""
 
-    holds: ClassVar[frozenset[str]] = frozenset()  # of EVERYTHING
-    needs_words: ClassVar[bool] = False  # it is of no use without the `name` of nodes and edges
+    holds: frozenset[str] = frozenset()  # of EVERYTHING
+    needs_words: ClassVar[bool] = False  # it is of no use without words from the texts
     caches: ClassVar[tuple[str, ...]] = ()  # patterns of the files that its readers leave behind
 
     def __init__(self, source: Source) -> None:
         self.source = source
         self.spec = source.spec
+        self.classes = source.classes  # in the order in which its reader numbers them
         self.notes: list[str] = []  # for the card and the command's output
 
     def left_out(self) -> dict[str, np.ndarray]:
         """Refuse a set that does not fit. Else mark, by reason, the graphs that cannot be held."""
         return {}
+
+    def arrange(self) -> None:
+        """Set `source.numbers` if the graphs are written in another order."""
+        return
 
     @abstractmethod
     def write(self, folder: Path) -> None:
@@ -43,6 +48,15 @@ class Exporter(ABC):
     def finish(self, folder: Path, manifest: dict[str, Any]) -> str:
         """Add any file that repeats the manifest. Returns what has to stand above the card."""
         return ""
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def note_omitted_tables(self, written: set[str]) -> None:
+        others = (part for part in self.spec.parts if part not in {*written, "graphs"})
+        if omitted := [part for part in others if self.source.sizes(part).any()]:
+            self.note(f"This format has no place for the tables {', '.join(omitted)}.")
 
     def refuse(self, reason: str, fits: str = "pyg") -> NoReturn:
         raise InputError(

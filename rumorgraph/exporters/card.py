@@ -61,7 +61,7 @@ def _labels(manifest: dict[str, Any]) -> list[str]:
         return ["Nothing in this set is labelled."]
     splits = manifest["splits"]
     rows = [
-        (code, name, *(side[name] for side in splits.values()))
+        (code, name, *(side.get(name, 0) for side in splits.values()))
         for code, name in enumerate(manifest["class_names"])
     ]
     return [
@@ -91,7 +91,7 @@ def _audit(manifest: dict[str, Any]) -> list[str]:
     return [
         f"{verdict} A probe predicts the label from one thing that should not give it away.",
         *([_table(("probe", "finding", "accuracy", "AUC"), rows)] if rows else []),
-        *map(_text, audit["findings"]),
+        *([_text(f"Warnings: {', '.join(audit['warnings'])}.")] if audit["warnings"] else []),
     ]
 
 
@@ -142,8 +142,8 @@ def _privacy(manifest: dict[str, Any]) -> list[str]:
     ]
     if manifest["words"] and not manifest["text"]:
         lines.append(
-            "This format needs the words that label nodes and edges, so **those words are "
-            "included**. They come from the texts, and can be people's names."
+            "This format is of no use without words, as labels of nodes and edges or as counts, so "
+            "**words are included**. They come from the texts, and can be people's names."
         )
     return lines
 

@@ -45,8 +45,7 @@ def export(
     fingerprint = _fingerprint(graphs, options, context)
     folder.recover(out)
     if earlier := folder.earlier_export(out):
-        same = earlier["fingerprint"] == fingerprint and records.has(out, fingerprint)
-        if same and folder.is_intact(out, earlier):
+        if records.has(out, fingerprint, earlier) and folder.is_intact(out, earlier):
             return _summary(earlier, out, changed=False)
         folder.check_replaceable(out, earlier)
 
@@ -59,13 +58,13 @@ def export(
             held = pool.submit(write_maps, source, draft / "map")
             exporter.write(draft)
         manifest = describe(graphs, exporter, context.recipe, left_out) | context.facts
-        manifest |= {"rumorgraph": version("rumorgraph"), "fingerprint": fingerprint}
+        manifest |= {"rumorgraph": version("rumorgraph")}
         text = exporter.finish(draft, manifest) + card(manifest, source, exporter.usage())
         (draft / "README.md").write_text(text, "utf-8", newline="\n")
         manifest["files"] = folder.sealed(draft)
         replace_file(draft / folder.MANIFEST, json.dumps(manifest, indent=1).encode())
         # Recorded first: after a crash, a record without an export is the lesser fault.
-        records.add(out, manifest, held.result())
+        records.add(out, fingerprint, manifest, held.result())
     return _summary(manifest, out, changed=True)
 
 
@@ -79,7 +78,9 @@ def _select(exporter: Exporter) -> dict[str, int]:
         keep &= ~marked
     if not keep.any():
         exporter.refuse(f"it can hold none of the graphs ({'; '.join(counts)})")
-    exporter.source.keep(keep)
+    if counts:
+        exporter.source.keep(keep)
+    exporter.arrange()
     return counts
 
 

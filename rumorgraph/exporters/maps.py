@@ -35,7 +35,7 @@ def keyed_rows(
     """The columns that number and identify the rows of one table, with label and split."""
     block = blocks(batch, source.spec)[part]
     rows = Packed(block.offsets, {})
-    columns: dict[str, Any] = {"graph": (rows.graph + start).astype(np.int32)}
+    columns: dict[str, Any] = {"graph": source.numbers[rows.graph + start]}
     if part != "graphs":
         columns["node" if part.startswith("nodes.") else "edge"] = rows.position.astype(np.int32)
     columns |= source.identities(block, held)

@@ -5,36 +5,44 @@ A record outlives its folder, since a copy may have been passed on. It holds no 
 
 import json
 from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rumorgraph.files import replace_file, sync
+from rumorgraph.files import replace_file
 from rumorgraph.schema.ids import content_id
 
 if TYPE_CHECKING:
     import numpy as np
 
-_KEPT = ("name", "format", "commit", "audience", "ids", "text", "fingerprint")
+_KEPT = ("name", "format", "commit", "audience", "ids", "text", "version")
 
 
 class Records:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def add(self, out: Path, manifest: dict[str, Any], held: "np.ndarray") -> None:
+    def add(
+        self, out: Path, fingerprint: str, manifest: dict[str, Any], held: "np.ndarray"
+    ) -> None:
         import numpy as np
 
         self.folder.mkdir(exist_ok=True)
-        path = self._path(out, manifest["fingerprint"])
-        if path.exists():
-            return
-        np.save(path.with_suffix(".npy"), held)
-        sync(path.with_suffix(".npy"))
-        record = {"out": str(out), "written_at": datetime.now(UTC).isoformat()}
-        replace_file(path, json.dumps(record | {key: manifest[key] for key in _KEPT}).encode())
+        path, numbers = self._path(out, fingerprint), BytesIO()
+        np.save(numbers, held)
+        replace_file(path.with_suffix(".npy"), numbers.getvalue())
+        record = {key: manifest[key] for key in _KEPT} | {
+            "out": str(out),
+            "written_at": datetime.now(UTC).isoformat(),
+            "fingerprint": fingerprint,
+            "manifest": _digest(manifest),
+        }
+        replace_file(path, json.dumps(record).encode())
 
-    def has(self, out: Path, fingerprint: str) -> bool:
-        return self._path(out, fingerprint).exists()
+    def has(self, out: Path, fingerprint: str, manifest: dict[str, Any]) -> bool:
+        """Whether those inputs, written to that folder, gave that manifest."""
+        path = self._path(out, fingerprint)
+        return path.exists() and json.loads(path.read_bytes())["manifest"] == _digest(manifest)
 
     def all(self) -> list[dict[str, Any]]:
         """Oldest first."""
@@ -52,3 +60,7 @@ class Records:
     def _path(self, out: Path, fingerprint: str) -> Path:
         name = content_id("export", str(out), fingerprint).replace(":", "-")
         return self.folder / f"{name}.json"
+
+
+def _digest(manifest: dict[str, Any]) -> str:
+    return content_id("manifest", json.dumps(manifest))

@@ -1,6 +1,7 @@
 """A GraphSet as an export may show it. Every format reads through this, so none can leak."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,11 +13,11 @@ from rumorgraph.exporters.audience import OPEN_GROUPS, closed_targets, withheld_
 from rumorgraph.exporters.options import ExportOptions
 from rumorgraph.exporters.pseudonyms import Pseudonyms, as_numbers
 from rumorgraph.graphs import Batch, Block, GraphSet
-from rumorgraph.graphs.convert import Arrays, blocks, with_blocks
+from rumorgraph.graphs.convert import Arrays, batch_of, blocks
 from rumorgraph.graphs.encoding import Encoders
 
 _STRUCTURE = ("graph", "source", "target", "weight", "basis")
-_IDS = ("graph_id", "id", "story_id", "user_id")
+_IDS = ("graph_id", "id", "story_id", "user_id", "series")
 _NUMERIC = ("raw", "number", "count", "vector")  # encodings whose raw column holds only numbers
 
 
@@ -58,27 +59,41 @@ class Source(Arrays):
         self.words = words or options.text
         self._pseudonyms = pseudonyms
         self._public_ids = public_ids
-        self._mapped = [batch for batch in self._mapped if len(batch)]
+        self._graphs = graphs
         self._keep: np.ndarray | None = None
+        self.numbers = np.arange(len(graphs), dtype=np.int32)  # each graph's, in the export
         self._closed: np.ndarray | None = None
         if options.audience == "public":
             self._closed = closed_targets(graphs.targets, public_ids)
             self.encoders = self._public_encoders()
 
     def __len__(self) -> int:
-        return len(self._graphs) if self._keep is None else int(self._keep.sum())
+        return len(self.numbers)
 
     def keep(self, graphs: np.ndarray) -> None:
         """Show only the graphs that the mask marks."""
         self._keep = graphs
+        self.numbers = self.numbers[: graphs.sum()]
 
     def batches(self) -> Iterator[Batch]:
         start = 0
-        for batch in self._mapped:
+        for batch in super().batches():
             keep = None if self._keep is None else self._keep[start : start + len(batch)]
             start += len(batch)
             if keep is None or keep.any():
                 yield self._shown(batch if keep is None or keep.all() else self._only(batch, keep))
+
+    def pieces(self) -> Iterator["Source"]:
+        """A source for each shard that can be sent to a worker: arrays only, and never the key."""
+        assert self._keep is None
+        shared = {"timed": self.timed, "bases": self.bases}  # these are the whole set's
+        for path, labels in zip(self._shards, self._labels, strict=True):
+            piece = copy(self)
+            vars(piece).update(shared, _shards=[path], _labels=[labels])
+            del piece._graphs, piece._pseudonyms, piece.numbers
+            if self._closed is None:
+                del piece._public_ids
+            yield piece
 
     def numbered(self) -> Iterator[tuple[int, Batch]]:
         """Each batch, after the number that its first graph has in the export."""
@@ -150,6 +165,11 @@ class Source(Arrays):
         shown = words if self.options.ids == "real" else self._pseudonyms.in_words(words)
         return shown.combine_chunks()
 
+    def text_for_counting(self, block: Block) -> pa.Array:
+        """For a format that holds word counts. It must not write the text itself."""
+        assert isinstance(block, _Shown) and self.words
+        return _blanked(block.original["text"], block.withheld).fill_null("").combine_chunks()
+
     def authors(self) -> np.ndarray:
         """The numbers of those who first posted each story, for graphs that show no users."""
         return as_numbers(self._pseudonyms.of(self._graphs.targets["user_id"]))
@@ -176,7 +196,7 @@ class Source(Arrays):
 
     def _public_encoders(self) -> dict[str, Encoders]:
         """A feature that no row may show goes altogether, and its vocabulary with it."""
-        masks = map(self._masks, self._mapped)
+        masks = map(self._masks, super().batches())
         shown = {part for each in masks for part, mask in each.items() if not mask.all()}
         return {
             part: Encoders(
@@ -200,7 +220,7 @@ class Source(Arrays):
             parts[part] = _Shown(
                 pa.table(columns), block.offsets, encoders, rows, mask, part in personal
             )
-        return with_blocks(batch, self.spec, parts)
+        return batch_of(self.spec, parts, batch.y, batch.split, batch.target)
 
     def _only(self, batch: Batch, keep: np.ndarray) -> Batch:
         renumbered = np.cumsum(keep, dtype=np.int32) - np.int32(1)

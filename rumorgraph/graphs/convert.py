@@ -1,7 +1,7 @@
 """A GraphSet as plain arrays with fixed names, from which every toolkit's form is made."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from rumorgraph.graphs.batch import Batch, Block
+from rumorgraph.graphs.shard import Shard
 from rumorgraph.graphs.spec import Spec
 from rumorgraph.graphs.targets import SPLITS, codes
 
@@ -49,16 +50,16 @@ def blocks(batch: Batch, spec: Spec) -> dict[str, Block]:
     )
 
 
-def with_blocks(batch: Batch, spec: Spec, parts: dict[str, Block]) -> Batch:
+def batch_of(spec: Spec, parts: dict[str, Block], *labels: np.ndarray) -> Batch:
+    """The reverse of `blocks`. `labels` are the batch's `y`, `split` and `target`."""
     nodes = {kind.name: parts[kind.part] for kind in spec.nodes}
     edges = {kind.relation: parts[kind.part] for kind in spec.edges}
-    shard = replace(
-        batch.shard,
-        graphs=parts["graphs"].rows,
-        nodes={name: block.rows for name, block in nodes.items()},
-        edges={relation: block.rows for relation, block in edges.items()},
+    shard = Shard(
+        parts["graphs"].rows,
+        {name: block.rows for name, block in nodes.items()},
+        {relation: block.rows for relation, block in edges.items()},
     )
-    return replace(batch, shard=shard, graphs=parts["graphs"], nodes=nodes, edges=edges)
+    return Batch(shard, parts["graphs"], nodes, edges, *labels)
 
 
 def microseconds(times: pa.ChunkedArray) -> np.ndarray:
@@ -77,14 +78,21 @@ class Arrays:
         self.classes = graphs.classes
         self.encoders = graphs.encoders
         self.labelled = f"nodes.{self.spec.target}" if self.spec.target else "graphs"
-        self._graphs = graphs
-        self._mapped = list(graphs.batches())
+        parts = graphs.folder / "parts"
+        self._shards = [parts / entry.name for entry in graphs.manifest.shards if entry.graphs]
+        # Finding each row's label is done once. The tables are mapped anew for every pass, so that
+        # only the shard in use counts as memory.
+        found = (graphs.encode(Shard.read(path, self.spec)) for path in self._shards)
+        self._labels = [(batch.y, batch.split, batch.target) for batch in found]
 
     def batches(self) -> Iterator[Batch]:
-        """Copies, so that a shard's features leave memory with its batch."""
-        for batch in self._mapped:
-            fresh = {part: replace(block) for part, block in blocks(batch, self.spec).items()}
-            yield with_blocks(batch, self.spec, fresh)
+        for path, labels in zip(self._shards, self._labels, strict=True):
+            shard = Shard.read(path, self.spec)
+            parts = {
+                part: Block(rows, _offsets(shard, rows), self.encoders[part])
+                for part, rows in shard.parts(self.spec).items()
+            }
+            yield batch_of(self.spec, parts, *labels)
 
     def tables(self) -> Iterator[tuple[str, pa.Table]]:
         for batch in self.batches():
@@ -123,6 +131,28 @@ class Arrays:
         """All shards as one."""
         shards = [self.pack(batch, features=features) for batch in self.batches()]
         return {part: _joined([shard[part] for shard in shards]) for part in self.spec.parts}
+
+
+def first_numbers(batch: Batch, spec: Spec) -> dict[str, np.ndarray]:
+    """Where each type starts in each graph, if a graph's nodes are counted through all types."""
+    sizes = np.array([np.diff(batch.nodes[kind.name].offsets) for kind in spec.nodes])
+    return dict(zip((kind.name for kind in spec.nodes), sizes.cumsum(0) - sizes, strict=True))
+
+
+def has_parallel_edges(source: Arrays) -> bool:
+    """Whether any two edges, of one relation or of two, go from one node to one other."""
+    for batch in source.batches():
+        pairs: dict[tuple[str, str], list[np.ndarray]] = {}
+        for relation in batch.edges:
+            start, end = batch.edge_index(relation, joined=True)
+            pairs.setdefault(relation[::2], []).append(start << 32 | end)
+        if any((np.diff(np.sort(np.concatenate(each))) == 0).any() for each in pairs.values()):
+            return True
+    return False
+
+
+def _offsets(shard: Shard, rows: pa.Table) -> np.ndarray:
+    return np.arange(len(rows) + 1) if rows is shard.graphs else shard.offsets(rows)
 
 
 def _joined(pieces: Sequence[Packed]) -> Packed:

@@ -10,7 +10,8 @@ from rumorgraph.exporters.options import ExportOptions
 from rumorgraph.exporters.records import Records
 from rumorgraph.recipe import Recipe
 from rumorgraph.store.sql import arrow
-from rumorgraph.workspace.base import Base, Result
+from rumorgraph.workspace.base import Result
+from rumorgraph.workspace.versioning import Versioning
 
 if TYPE_CHECKING:
     from rumorgraph.exporters.export import Context
@@ -28,7 +29,7 @@ _PUBLISHERS = """
 """
 
 
-class Exporting(Base):
+class Exporting(Versioning):
     def export(
         self,
         name: str,
@@ -43,12 +44,10 @@ class Exporting(Base):
         """
         from rumorgraph.exporters.export import export
 
-        recipe = self.recipe()
-        table = recipe.exports.get(name, {})
+        table = self.recipe().exports.get(name, {})
         planned = ExportOptions.parse(table, f"[exports.{name}]").anchored(self.path)
         given = options if format is None else options | {"format": format}
         chosen = ExportOptions.parse(table | given, f"export {name}").anchored(self.path)
-        graphs = self.graphs(chosen.graphs or name)
         if out is None:
             # Another format or audience must not take the place of what the recipe asks for.
             keys = ("format", "audience")
@@ -60,9 +59,8 @@ class Exporting(Base):
             if folder.is_relative_to(own):
                 raise InputError(f"{own} is the workspace's own. Name another folder with --out.")
         with self.store.writing("export"):
-            return export(
-                graphs, chosen, folder, self._export_context(graphs, recipe), self._exports
-            )
+            graphs = self.graphs(chosen.graphs or name)
+            return export(graphs, chosen, folder, self._export_context(graphs), self._exports)
 
     def exports_holding(self, ids: Iterable[str]) -> list[Result]:
         """The earlier exports that held any of these users, posts or stories, with which ones."""
@@ -111,11 +109,13 @@ class Exporting(Base):
     def _exports(self) -> Records:
         return Records(self.store.folder / "exports")
 
-    def _export_context(self, graphs: "GraphSet", recipe: Recipe) -> "Context":
+    def _export_context(self, graphs: "GraphSet") -> "Context":
         from rumorgraph.exporters.export import Context
         from rumorgraph.exporters.pseudonyms import Pseudonyms
 
-        with self.store.reading() as db:
+        # A version's export is described as it was released, so later changes leave it the same.
+        recipe = self._recipe_of(graphs.manifest.version)
+        with self._state(graphs.manifest.version) as snapshot, snapshot.connect() as db:
             public_ids = arrow(db, _PUBLIC_IDS)[0].combine_chunks()
             db.register("targets", graphs.targets.select(["target_id"]))
             publishers = arrow(db, _PUBLISHERS)[0].to_pylist()
@@ -130,9 +130,13 @@ class Exporting(Base):
             "publishers": publishers,
             # The sandbox's fact-checkers are under a domain that is reserved for examples.
             "simulated": any(name.endswith(".example") for name in publishers),
-            "audit": None,
+            "audit": _for_card(self._stored_audit(graphs)),
         }
         return Context(Pseudonyms.load(self._key_path), public_ids, shown, facts)
+
+    def _stored_audit(self, graphs: "GraphSet") -> Result | None:
+        """The verbs that validate override this with their last result for these graphs."""
+        return None
 
     def _check(self, recipe: Recipe) -> None:
         super()._check(recipe)
@@ -144,3 +148,15 @@ class Exporting(Base):
         keys = ("name", "format", "commit", "audience")
         latest = {each["out"]: {key: each[key] for key in keys} for each in self._exports.all()}
         return super()._status() | {"exports": latest}
+
+
+def _for_card(result: Result | None) -> Result | None:
+    """Names and scores only: the audit's sentences can quote an id, a handle or a text."""
+    if result is None:
+        return None
+    kept = ("accuracy", "macro_f1", "auc")
+    return {
+        "leaks": result["leaks"],
+        "warnings": [each["name"] for each in result["findings"] if each["level"] == "warning"],
+        "probes": {name: {k: got.get(k) for k in kept} for name, got in result["probes"].items()},
+    }

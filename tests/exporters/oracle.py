@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from rumorgraph.graphs import SPLITS
 
@@ -25,6 +26,17 @@ def expected(graphs):
                     arrays[table, "y"], arrays[table, "split"] = batch.y[own], batch.split[own]
             found.append(arrays)
     return found
+
+
+def kept(folder, graphs, manifest):
+    """`expected` for the graphs that an export with real ids lists in its map, in its order."""
+    ids = (name for shard in graphs.shards() for name in shard.graphs["graph_id"].to_pylist())
+    by_id = dict(zip(ids, expected(graphs), strict=True))
+    listed = pq.read_table(folder / "map" / "graphs.parquet").sort_by("graph")
+    assert listed["graph"].to_pylist() == list(
+        range(len(graphs) - sum(manifest["left_out"].values()))
+    )
+    return [by_id[name] for name in listed["graph_id"].to_pylist()]
 
 
 def split_of(store):

@@ -68,7 +68,7 @@ SPECS = {
 
 
 def make(workspace, name, *, platforms=("x",), seed=0, gaps=True, classes=("true", "false")):
-    """Publish the set of that name. `gaps` allows graphs with one node, or without edges."""
+    """Publish the set of that name. `gaps` allows graphs with one node, no edges or no label."""
     spec, random = SPECS[name], np.random.default_rng(seed)
     counts = [1] if spec.target else [7, 0, 1, 6]
     starts = np.cumsum([0, *counts])
@@ -89,7 +89,7 @@ def make(workspace, name, *, platforms=("x",), seed=0, gaps=True, classes=("true
     targets = pa.Table.from_pylist(
         [
             {"target_id": value, "platform": value.partition(":")[0], "size": 1, "basis": "source"}
-            | ({} if i == 4 else {"label": classes[i % len(classes)]})
+            | ({} if gaps and i == 4 else {"label": classes[i % len(classes)]})
             | ({} if i in (4, 5) else {"split": SPLITS[i % 3]})
             for i, value in enumerate(ids)
         ],
@@ -132,7 +132,7 @@ def _shard(spec, numbers, platforms, random, gaps):
                     "id": f"{platform}:{stem}{number:03}{order}{i:02}",
                     "user_id": f"{platform}:88000{i}",
                     "time": None if i == 1 else START + timedelta(number, i, 7),
-                    "text": f"SECRET {AWKWARD}",
+                    "text": f"@SECRET {AWKWARD}",
                     "name": "ask @SECRET" if i == 2 else f"word{i % 4} {AWKWARD}",
                     "followers": None if i == 2 else int(random.integers(1000)),
                     "depth": float(random.random()),
@@ -170,7 +170,8 @@ def _pairs(spec, kind, sizes, random):
         return [(int(random.integers(child)), child) for child in range(1, targets)]
     if min(sources, targets) < 2:
         return []
-    # The last node stays isolated.
+    # The last node stays isolated, except in some graphs of five.
     drawn = random.integers(0, [sources - 1, targets - 1], (2 * sources, 2)).tolist()
     pairs = {(0, 1), *((i, j) for i, j in drawn if i != j)}
+    pairs |= {(0, 4)} if targets == 5 else set()
     return sorted(pairs | {(j, i) for i, j in pairs} if kind.symmetric else pairs)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,14 @@ def run(example, workspace, format):
     return dict(line.split(": ") for line in done.stdout.splitlines() if ": " in line)
 
 
-def test_pyg_trains_to_above_chance(simulated):
-    printed = run("train_pyg.py", simulated, "pyg")
+@pytest.mark.parametrize("toolkit", ["pyg", pytest.param("dgl", marks=pytest.mark.real)])
+def test_training_gets_above_chance(simulated, toolkit):
+    printed = run(f"train_{toolkit}.py", simulated, toolkit)
     assert printed["classes"] == "true false"
     assert float(printed["accuracy"]) > float(printed["majority"]) + 0.1
+
+
+def test_networkx_sees_every_graph_of_each_class(simulated):
+    printed = run("compare_networkx.py", simulated, "graphml")
+    labels = simulated.graphs("propagation").targets["label"].fill_null("unlabelled").to_pylist()
+    assert {name: int(line.split()[0]) for name, line in printed.items()} == Counter(labels)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 from rumorgraph.errors import InputError, RecipeError
 from rumorgraph.exporters.pyg import Pyg
+from rumorgraph.sandbox import World
 from tests.exporters.sets import make
 
 
@@ -164,3 +166,46 @@ def test_the_workspace_remembers_what_each_export_held(built, tmp_path):
     ]
     assert built.exports_holding(["x:1"]) == []
     assert not any(b"77000" in kept for kept in contents(built.path / "store" / "exports").values())
+
+
+def test_a_versions_export_stays_the_same_as_the_workspace_grows(workspace, tmp_path):
+    world = World(seed=0, stories=20, weeks=2, corrections=0.3)
+    world.fill(workspace.store)
+    workspace.release("v1")
+    workspace.build("propagation", version="v1")
+    before = contents(workspace.export("propagation", "parquet", tmp_path / "a")["out"])
+    world.advance(weeks=2)
+    world.fill(workspace.store)
+    workspace.recipe_path.write_text("[labels]\nbalance = false\n")
+    assert workspace.build("propagation")["graphs"] > 20
+    workspace.build("propagation", version="v1")
+    assert contents(workspace.export("propagation", "parquet", tmp_path / "b")["out"]) == before
+    assert json.loads(before["manifest.json"])["version"] == "v1"
+
+
+def test_the_card_has_the_audit_of_these_very_graphs(workspace):
+    def card():
+        return Path(workspace.export("propagation")["out"], "README.md").read_text()
+
+    World(seed=0, stories=200, leaks=("size",)).fill(workspace.store)
+    workspace.build("propagation")
+    assert "not been audited" in card()
+    workspace.validate("propagation", audit_only=True)
+    assert "| size | leak |" in card()
+    workspace.build("propagation", split="random")
+    assert "not been audited" in card()
+
+
+def test_a_worker_gets_one_shard_and_no_key(built, monkeypatch):
+    def elsewhere(function, calls):
+        sent = [pickle.dumps((function, call)) for call in calls]
+        key = (built.path / "store" / "pseudonyms.key").read_bytes()
+        assert len(sent) == 3 and not any(key in each or b"x:77" in each for each in sent)
+        return [function(*call) for function, call in map(pickle.loads, sent)]
+
+    for audience in ("team", "public"):
+        here = contents(built.export("plain", "pyg-sharded", audience=audience)["out"])
+        with monkeypatch.context() as patch:
+            patch.setattr("rumorgraph.exporters.pyg.run_shards", elsewhere)
+            there = built.export("plain", "pyg-sharded", built.path / audience, audience=audience)
+        assert contents(there["out"]) == here

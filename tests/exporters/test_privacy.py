@@ -45,7 +45,7 @@ def test_real_ids_and_text_are_there_on_request(workspace):
     written = workspace.export("mixed", ids="real", text=True)
     posts = mapped(written, "nodes.post")
     assert posts["id"] == [i for s in graphs.shards() for i in s.nodes["post"]["id"].to_pylist()]
-    assert set(posts["text"]) == {f"SECRET {AWKWARD}"}
+    assert set(posts["text"]) == {f"@SECRET {AWKWARD}"}
     card = (Path(written["out"]) / "README.md").read_text()
     assert "**real ids**" in card and "**Raw text is included**" in card
 
