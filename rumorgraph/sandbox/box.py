@@ -16,8 +16,11 @@ from rumorgraph.sandbox.services.bluesky.appview import AppView
 from rumorgraph.sandbox.services.bluesky.jetstream import Jetstream
 from rumorgraph.sandbox.services.bluesky.login import Login
 from rumorgraph.sandbox.services.bluesky.repos import Directory, Repos
+from rumorgraph.sandbox.services.mastodon import Mastodon
 from rumorgraph.sandbox.services.network import Network
+from rumorgraph.sandbox.services.reddit import Reddit
 from rumorgraph.sandbox.services.web import Web
+from rumorgraph.sandbox.services.x.api import XApi
 from rumorgraph.sandbox.world import World
 
 
@@ -69,6 +72,9 @@ class Sandbox:
         self.add("pds", Repos(bluesky))
         self.add("plc", Directory(bluesky, self.origin("pds")))
         self.jetstream = Jetstream(bluesky)
+        self.add("x", XApi(Network(self.world, "x")))
+        self.add("mastodon", Mastodon(Network(self.world, "mastodon")))
+        self.add("reddit", Reddit(Network(self.world, "reddit"), token_seconds))
 
     def __enter__(self) -> Self:
         return self

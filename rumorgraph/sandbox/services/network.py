@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from rumorgraph.sandbox.world import World
-from rumorgraph.sandbox.world.cascades import NONE, POST, REPOST
+from rumorgraph.sandbox.world.cascades import NONE, POST, REPLY, REPOST
 from rumorgraph.sandbox.world.users import STATES
 
 
@@ -48,6 +48,17 @@ class Post:
     @property
     def root(self) -> "Post":
         return self.thread or self
+
+    def descendants(self) -> list["Post"]:
+        """The replies below it at any depth, each after its parent."""
+        found = [self]
+        for post in found:
+            found += [child for child in post.children if child.kind == REPLY]
+        return found[1:]
+
+    def ancestors(self) -> list["Post"]:
+        """The posts above it in its thread, from the top."""
+        return [*self.parent.ancestors(), self.parent] if self.parent and self.kind == REPLY else []
 
 
 class Network:
@@ -98,6 +109,11 @@ class Network:
         """Posts that have every word of the query."""
         found = [self._words.get(word, set()) for word in terms(query)]
         return self.newest(set.intersection(*found)) if found else []
+
+    @cached_property
+    def url_tokens(self) -> dict[str, str]:
+        """The words of each shared link, between spaces."""
+        return {url: f" {' '.join(terms(url))} " for url in self._sharing}
 
     @cached_property
     def _words(self) -> dict[str, set[Post]]:

@@ -53,8 +53,9 @@ def make_posts(plan: Plan, stories: Stories, users: Users) -> Posts:
         return (np.array(plan.networks) == platform)[stories.platform][story]
 
     kind = np.full(count, REPOST, np.int8)
-    kind[chance(0.08, 0.08) & ~on("reddit")] = QUOTE
+    kind[chance(0.08, 0.08)] = QUOTE
     kind[chance(0.15, 0.45)] = REPLY
+    kind[(kind == REPOST) & on("reddit")] = REPLY  # it has crossposts, which are quotes, only
     kind[chance(0.05, 0.05) | (rank == 0)] = POST
 
     source = _sources(random, kind, first, chance(0.15, 0.85))

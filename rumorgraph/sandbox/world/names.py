@@ -15,6 +15,7 @@ from rumorgraph.sandbox.world.words import digits, join
 from rumorgraph.schema import ids
 
 MASTODON = "https://social.example"
+_OTHER_SERVER = "https://federated.example"
 X_EPOCH_MS = 1_288_834_974_657
 _SORTABLE = b"234567abcdefghijklmnopqrstuvwxyz"
 _BASE36 = b"0123456789abcdefghijklmnopqrstuvwxyz"
@@ -36,12 +37,13 @@ class Names:
         """Each account's id as its platform writes it."""
         number = np.arange(self.users.count)
         noise = self.plan.random("names").integers(0, 2**60, self.users.count)
+        servers = pc.if_else(number // self.users.platforms % 2 == 0, MASTODON, _OTHER_SERVER)
         forms = {
             "bluesky": lambda: join(
                 "did:plc:", _spell(noise, _SORTABLE, 12), _spell(number, _SORTABLE, 12)
             ),
             "x": lambda: digits((noise >> 55 << 32) + 10**9 + number),
-            "mastodon": lambda: join(MASTODON, "/users/", self.handles),
+            "mastodon": lambda: join(servers, "/users/", self.handles),
             "reddit": lambda: join("u/", self.handles),
         }
         keys = [forms[platform]() for platform in self.plan.networks]
