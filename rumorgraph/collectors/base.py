@@ -28,12 +28,15 @@ class Context:
 class Scope:
     """What one pass of collection is about."""
 
-    stage: str  # claims, stories, terms, counts, posts, follows or deletions
+    # claims, stories, terms, counts, posts or follows; in a refresh also revisit and deletions;
+    # or restore
+    stage: str
     stories: Mapping[str, str] = field(default_factory=dict)  # id -> class, most wanted first
     sample: float = 0.0  # in a pilot, the share of the budget that it may use
     finished: bool = True  # false when concluding a pass that had to stop
     visit: str = ""  # names the refresh under way, in which finished work may be asked for again
     due: frozenset[str] = frozenset()  # the stories that this refresh looks at again
+    hot: frozenset[str] = frozenset()  # those of them that were spreading at the last one
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
 
 

@@ -2,15 +2,34 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Self
 
 from rumorgraph.collectors.service import Service
 from rumorgraph.store.tasks.spend import MILLION
 
-if TYPE_CHECKING:
+
+@contextmanager
+def status() -> Iterator[Callable[[Callable[[], str]], None]]:
+    """Gives a function to call often. On a terminal, it shows a text a few times a second."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
     from rich.live import Live
+    from rich.text import Text
+
+    shown = 0.0
+
+    def show(text: Callable[[], str]) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > 0.25:
+            shown = time.monotonic()
+            live.update(Text(text()), refresh=True)
+
+    with Live(console=Console(stderr=True), transient=True, auto_refresh=False) as live:
+        yield show
 
 
 class Display:
@@ -19,28 +38,9 @@ class Display:
         self.services = services
         self._started = time.time()
         self._before = {s.name: (s.tally.requests, s.tally.outcomes.total()) for s in services}
-        self._shown = 0.0
-        self._live: Live | None = None
 
-    def __enter__(self) -> Self:
-        if sys.stderr.isatty():
-            from rich.console import Console
-            from rich.live import Live
-
-            console = Console(stderr=True, markup=False, highlight=False)
-            self._live = Live(console=console, transient=True, auto_refresh=False)
-            self._live.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._live:
-            self._live.stop()
-
-    def update(self) -> None:
-        now = time.time()
-        if self._live and now - self._shown > 0.25:
-            self._shown = now
-            self._live.update("\n".join(self.line(s, now) for s in self.services), refresh=True)
+    def text(self) -> str:
+        return "\n".join(self.line(service, time.time()) for service in self.services)
 
     def line(self, service: Service, now: float) -> str:
         """What is left is what is known so far: answers lead to further questions."""

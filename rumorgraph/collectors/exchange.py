@@ -20,7 +20,7 @@ _HEAD = [field.name for field in fields(Reply) if field.name not in ("body", "fi
 class Answer:
     page: Page
     at: datetime
-    packed: Packed
+    packed: Packed | None
 
 
 def exchange(collector: Collector, job: Job, replies: Replies) -> Answer:
@@ -31,6 +31,8 @@ def exchange(collector: Collector, job: Job, replies: Replies) -> Answer:
             page.check()
         except MALFORMED as error:
             raise Retry(f"a reply of unexpected shape ({type(error).__name__})") from error
+        if page.empty:
+            return Answer(page, reply.at, None)
         head = {
             "job": {name: getattr(job, name) for name in _ASKED},
             "reply": {name: getattr(reply, name) for name in _HEAD},

@@ -28,6 +28,7 @@ class Page:
     skipped: Counter[str] = field(default_factory=Counter)  # items left out, by reason
     cost: float | None = None  # dollars; None keeps the whole reservation
     memo: Any = None  # JSON, such as an ETag; comes back as `job.memo`
+    empty: bool = False  # it says nothing that the tables lack, so the journal need not keep it
     dropped: set[str] = field(default_factory=set)  # ids that the reply holds and the rows do not
 
     def add(self, table: str, rows: Rows | Row) -> None:
@@ -36,7 +37,7 @@ class Page:
         Large replies give Arrow tables, which take far less memory than dicts.
         """
         if isinstance(rows, pa.Table):
-            self.tables.append((table, rows))
+            self.tables += [(table, rows)] if len(rows) else []
         else:
             self.rows.setdefault(table, []).extend(
                 [rows] if isinstance(rows, dict) else map(dict, rows)

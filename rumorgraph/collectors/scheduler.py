@@ -8,14 +8,14 @@ import sqlite3
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
 from rumorgraph.collectors.base import Collector, Scope
-from rumorgraph.collectors.display import Display
+from rumorgraph.collectors.display import Display, status
 from rumorgraph.collectors.exchange import MALFORMED, Answer, exchange, read_again
 from rumorgraph.collectors.http import Refused, Retry
 from rumorgraph.collectors.pending import Pending
@@ -64,11 +64,12 @@ class Scheduler:
                     service.log.retry_passing()
             service.enqueue()
         workers: Workers[_Departure, Answer] = Workers()
-        with Display(scope.stage, services) as display, closing(workers):
-            self._work(services, scope, workers, display)
+        display = Display(scope.stage, services)
+        with status() as show, closing(workers):
+            self._work(services, scope, workers, partial(show, display.text))
         for service in services:
             if not service.done:
-                self._conclude(service, replace(scope, finished=False))
+                self.conclude(service, replace(scope, finished=False))
         self.replies.sweep()
         for service in services:
             if (fault := service.tally.stopped) and not isinstance(fault, RumorgraphError):
@@ -117,7 +118,7 @@ class Scheduler:
         services: list[Service],
         scope: Scope,
         workers: Workers[_Departure, Answer],
-        display: Display,
+        show: Callable[[], None],
     ) -> None:
         committed = time.monotonic()
         landed: list[_Landing] = []
@@ -141,7 +142,7 @@ class Scheduler:
                 if overdue or service.pending.size > COMMIT_ROWS:
                     self.commit(service)
                     committed = time.monotonic()
-            display.update()
+            show()
             landed = workers.results(0 if idle else _patience(active))
 
     def _turn_over(
@@ -169,7 +170,7 @@ class Scheduler:
         service.enqueue(jobs)
         self.commit(service)
 
-    def _conclude(self, service: Service, scope: Scope) -> None:
+    def conclude(self, service: Service, scope: Scope) -> None:
         """Leave the tables usable although the service's work is unfinished."""
         self.commit(service)
         with self.planning(service) as db:

@@ -37,18 +37,18 @@ class Tally:
     spent: int = 0
     outcomes: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
     last_failure: str | None = None
     stopped: Exception | None = None
 
     def summary(self) -> dict[str, Any]:
+        failed = f"what failed is tried again in the next run ({self.last_failure})"
         return {
             "requests": self.requests,
             "outcomes": dict(sorted(self.outcomes.items())),
             "skipped": dict(sorted(self.skipped.items())),
             "spent": self.spent / MILLION,
-            "notes": [f"what failed is tried again in the next run ({self.last_failure})"]
-            if self.last_failure
-            else [],
+            "notes": self.notes + [failed] * bool(self.last_failure),
         }
 
 
@@ -162,7 +162,9 @@ class Service:
         flight.lane.failures = entry.failures = 0
         self.tally.answered += 1
         self.tally.skipped += page.skipped
-        self.pending.add(page, answer.at, self.replies.save(self.name, entry.job.id, answer.packed))
+        if answer.packed:
+            number = self.replies.save(self.name, entry.job.id, answer.packed)
+            self.pending.add(page, answer.at, number)
 
         job = entry.job
         collected = page.collected
@@ -175,7 +177,7 @@ class Service:
         entry.job = job = counted(job, job.collected + len(page.found))
         entry.trail = [*entry.trail[-_TRAIL:], mark] if page.cursor is not None else []
         entry.empty = 0 if page.found or page.rows or page.tables else entry.empty + 1
-        self.log.advance(entry, answer.packed.at, collected, page.reported)
+        self.log.advance(entry, answer.at.timestamp(), collected, page.reported)
         if page.tasks:
             inherited = {"story": job.task.story, "label": job.task.label}
             tasks = [task if task.story else replace(task, **inherited) for task in page.tasks]

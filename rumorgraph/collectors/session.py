@@ -2,12 +2,12 @@
 
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from rumorgraph.collectors.base import Collector, Context, Scope
+from rumorgraph.collectors.base import Collector, Context, Scope, Task
 from rumorgraph.collectors.configured import platform_tables, source_tables
 from rumorgraph.collectors.http import Http
 from rumorgraph.collectors.http.guard import named_origins
@@ -15,13 +15,15 @@ from rumorgraph.collectors.scheduler import Scheduler
 from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.errors import ServiceError
 from rumorgraph.recipe import Recipe
-from rumorgraph.store import Store
+from rumorgraph.store import Database, Store
 from rumorgraph.store.sql import scalar
 
 
 class Session:
     def __init__(self, recipe: Recipe, folder: Path, store: Store) -> None:
-        named = named_origins([recipe.sources, recipe.platforms])
+        named = named_origins(
+            [recipe.sources, recipe.platforms, recipe.claims.model_dump(exclude_defaults=True)]
+        )
         self.http = Http(recipe.collect, store.folder / "downloads", named)
         self.context = context = Context(recipe, self.http, folder)
         self.store = store
@@ -31,12 +33,18 @@ class Session:
         self.platforms: list[Platform[Any]] = [
             kind(name, options, context) for name, kind, options in platform_tables(recipe, folder)
         ]
+        self.labelled: list[str] | None = None  # the tables' state at the last labelling
         self.scheduler: Scheduler
 
-    def pages(self) -> list[Collector]:
+    def pages(self, only: Sequence[Task] | None = None) -> Collector:
+        """The collector of story pages, with its own plan or with `only` these tasks."""
         from rumorgraph.collectors.stories import StoryPages
 
-        return [StoryPages("pages", StoryPages.Options(), self.context)]
+        class Pages(StoryPages):
+            def plan(self, db: Database, scope: Scope) -> Iterable[Task]:
+                return super().plan(db, scope) if only is None else only
+
+        return Pages("pages", StoryPages.Options(), self.context)
 
     def check_credentials(self, collectors: Sequence[Collector]) -> None:
         for collector in collectors:
@@ -57,6 +65,16 @@ class Session:
             with stopping_on_interrupt(self.scheduler.interrupted):
                 self.scheduler.run(collectors, scope)
 
+    def recover(self) -> None:
+        """Put into the tables whatever a crash left only in the journal."""
+        behind = self.scheduler.replies.behind()
+        for collector in (*self.sources, *self.platforms, self.pages()):
+            if collector.name in behind:
+                self.scheduler.recover(self.scheduler.service(collector))
+
+    def requests(self) -> int:
+        return sum(tally.requests for tally in self.scheduler.tallies.values())
+
     def result(self) -> dict[str, Any]:
         """What was done. Raises what stopped a service, now that the others have finished."""
         tallies = self.scheduler.tallies
@@ -75,7 +93,7 @@ class Session:
             if platform.name in services and (note := self._budget_note(platform)):
                 services[platform.name]["notes"].append(note)
         return {
-            "requests": sum(service["requests"] for service in services.values()),
+            "requests": self.requests(),
             "spent": round(sum(service["spent"] for service in services.values()), 6),
             "services": services,
         }

@@ -1,6 +1,7 @@
 """`collect`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -26,12 +27,8 @@ def collect(
     what: str | None, estimate: bool, pilot: int | None, live: bool, seconds: float | None
 ) -> Outcome:
     """Fetch claims, stories, posts and follows, going on from where the last run stopped."""
-    try:
+    with resumable():
         done = workspace().collect(what, estimate=estimate, pilot=pilot, live=live, seconds=seconds)
-    except KeyboardInterrupt:
-        raise RumorgraphError(
-            "Stopped. All that was collected is kept; run again to go on from there."
-        ) from None
     if estimate:
         following = "collect" if done["stories"] else "collect claims"
         return Outcome(done, describe_estimate(done), following)
@@ -40,6 +37,17 @@ def collect(
         return Outcome(done, [*lines, *describe_estimate(done["pilot"])], "collect")
     following = {"claims": "collect --estimate", "stories": "collect posts"}
     return Outcome(done, lines, following.get(what or "", "build propagation"))
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    """Say, at Ctrl-C, that nothing is lost."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise RumorgraphError(
+            "Stopped. All that was collected is kept; run again to go on from there."
+        ) from None
 
 
 def describe_collect(result: Mapping[str, Any]) -> list[str]:
@@ -54,7 +62,7 @@ def describe_collect(result: Mapping[str, Any]) -> list[str]:
             lines.append(f"  {name}: {service['requests']:,} requests{spent}; outcomes: {outcomes}")
         lines += [f"  {line}" for line in reasons(f"{name} skipped", service["skipped"])]
         lines += [f"  {name}: {note}" for note in service["notes"]]
-    return lines
+    return lines + [f"Warning: {warning}" for warning in result["warnings"]]
 
 
 def describe_collection(services: Mapping[str, Any]) -> list[str]:

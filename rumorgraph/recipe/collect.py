@@ -37,6 +37,8 @@ class CollectSettings(Section):
     """The fewest posts in a cascade that `--pilot` counts as a usable graph."""
     large_spend: float = Field(default=10, ge=0)
     """Dollars above which `run` first makes sure that more than one class has cascades."""
+    revisit_days: int = Field(default=128, ge=0)
+    """`refresh` stops searching for a story's new shares once it has been quiet this long."""
     contact: str | None = Field(default=None, pattern=r"^[ -~]{1,200}$")
     """Your email or URL, sent in the User-Agent so that a site can reach you."""
     allow_origins: list[Origin] = Field(default_factory=list)

@@ -13,6 +13,7 @@ TABLES = [
             # What it answers or quotes. For a repost, the original, whatever the path.
             "parent_id": TEXT,
             "via_id": TEXT,  # the repost that a repost came through, where the platform says
+            "record_id": TEXT,  # the platform's own id for a repost that is keyed by post and user
             "quoted_id": TEXT,  # what a reply also quotes
             "root_id": TEXT,  # the top of its thread
             "created_at": TIME,

@@ -12,6 +12,7 @@ from rumorgraph.recipe import Recipe
 from rumorgraph.registry import unknown_name
 from rumorgraph.schema.ids import content_id
 from rumorgraph.store.sql import scalar
+from rumorgraph.store.tasks import tables
 from rumorgraph.workspace.base import Result
 from rumorgraph.workspace.labelling import Labelling
 
@@ -44,6 +45,8 @@ class Collecting(Labelling):
         requests, hours and dollars that are left. `pilot` collects that many stories' cascades
         and projects the rest. `live` watches for posts until Ctrl-C, or for `seconds`.
         """
+        from rumorgraph.collectors.base import Scope
+
         _check_arguments(what, estimate, pilot, live, seconds)
         session = self._session()
         stages = [what] if what else list(STAGES)
@@ -59,10 +62,13 @@ class Collecting(Labelling):
         with session.running("collect"):
             result: Result = {}
             if live:
-                result["live"] = self._watch(session, seconds)
+                from rumorgraph.collectors.social.bluesky.live import watch
+
+                self.label()
+                result["live"] = watch(session, Scope("posts", self._wanted()), seconds)
             else:
                 session.check_credentials([*sources, *platforms])
-                self._collect(session, stages, self._scope(), pilot)
+                self._collect(session, stages, Scope(""), pilot)
             result |= session.result() | self._changes(before)
             return result | ({"pilot": self._estimate(session)} if pilot else {})
 
@@ -70,15 +76,46 @@ class Collecting(Labelling):
         with closing(self._session()) as session:
             session.check_credentials([*session.sources, *session.platforms])
 
+    def _recover(self) -> None:
+        with self.store.journal() as journal:
+            if not tables.exist(journal):
+                return
+        session = self._session()
+        with session.running("collect"):
+            session.recover()
+
+    def _collect_urls(self, urls: list[str]) -> Result:
+        """Collect the stories at these addresses, whether or not a fact-check names them."""
+        from rumorgraph.collectors.base import Scope, Task
+        from rumorgraph.urls import canonical_url, post_id, story_id, unwrap
+
+        session, before = self._session(), self._sizes()
+        asked = {story_id(url): unwrap(url) for url in urls}
+        with session.running("collect"):
+            session.check_credentials(session.platforms)
+            with self.store.reading() as db:
+                query = "SELECT story_id FROM stories WHERE story_id IN ?"
+                known = {story for (story,) in db.execute(query, [list(asked)]).fetchall()}
+            new = [
+                {"story_id": story, "url": url, "canonical_url": canonical_url(url)}
+                | {"kind": "post" if post_id(url) else "article", "post_id": post_id(url)}
+                | {"discovery": "asked"}
+                for story, url in asked.items()
+                if story not in known
+            ]
+            with self.store.transaction("collect") as change:
+                change.observe("stories", new)
+            if session.context.recipe.claims.stories.fetch:
+                pages = [Task("page", url, story=s) for s, url in asked.items() if not post_id(url)]
+                session.run([session.pages(pages)], Scope("stories"))
+            for stage in ("posts", "follows"):
+                session.run(session.platforms, Scope(stage, dict.fromkeys(asked, ""), sample=1))
+            return session.result() | self._changes(before)
+
     def _session(self) -> "Session":
         from rumorgraph.collectors.session import Session
 
         return Session(self.recipe(), self.path, self.store)
-
-    def _scope(self) -> "Scope":
-        from rumorgraph.collectors.base import Scope
-
-        return Scope("")
 
     def _collect(
         self, session: "Session", stages: list[str], scope: "Scope", pilot: int | None = None
@@ -86,13 +123,13 @@ class Collecting(Labelling):
         platforms = session.platforms
         if "claims" in stages:
             session.run(session.sources, replace(scope, stage="claims"))
-        self.label()
+        self._relabel(session)
         if "stories" in stages:
-            session.run([*session.pages(), *platforms], replace(scope, stage="stories"))
-            self.label()
+            session.run([session.pages(), *platforms], replace(scope, stage="stories"))
+            self._relabel(session)
             if not pilot:
                 session.run(platforms, replace(scope, stage="terms"))
-                self.label()
+                self._relabel(session)
         scope = replace(scope, stories=self._wanted())
         if pilot:
             session.run(platforms, replace(scope, stage="counts"))
@@ -103,7 +140,15 @@ class Collecting(Labelling):
         for stage in ("posts", "follows"):
             if stage in stages:
                 session.run(platforms, replace(scope, stage=stage))
-        self.label()  # a story that is a post has only now been read
+        self._relabel(session)  # a story that is a post has only now been read
+
+    def _relabel(self, session: "Session") -> None:
+        """Label, unless no claim or story has changed since this session last did."""
+        with self.store.snapshot() as snapshot:
+            facts = snapshot.fingerprint("claims", "factchecks", "appearances", "stories")
+        if facts != session.labelled:
+            self.label()
+            session.labelled = facts
 
     def _wanted(self) -> dict[str, str]:
         with self.store.reading() as db:
@@ -166,21 +211,20 @@ class Collecting(Labelling):
             "platforms": platforms,
         }
 
-    def _watch(self, session: "Session", seconds: float | None) -> Result:
-        from rumorgraph.collectors.social.bluesky.live import watch
-
-        self.label()
-        return watch(
-            session, replace(self._scope(), stage="posts", stories=self._wanted()), seconds
-        )
-
     def _sizes(self) -> dict[str, int]:
         with self.store.reading() as db:
             return {name: scalar(db, f"SELECT count(*) FROM {name}") for name in _COUNTED}
 
     def _changes(self, before: Mapping[str, int]) -> Result:
         now = self._sizes()
-        return {"added": {name: now[name] - before[name] for name in now}, "tables": now}
+        added = {name: now[name] - before[name] for name in now}
+        return {"added": added, "tables": now, "warnings": self._warnings()}
+
+    def _warnings(self) -> list[str]:
+        from rumorgraph.collectors.factchecks.health import source_warnings
+
+        with self.store.reading() as db:
+            return source_warnings(db)
 
     def _check(self, recipe: Recipe) -> None:
         super()._check(recipe)
@@ -193,7 +237,9 @@ class Collecting(Labelling):
         from rumorgraph.store.tasks.summary import summary
 
         with self.store.journal() as journal:
-            return super()._status() | {"collection": summary(journal)}
+            services = summary(journal)
+        warnings = self._warnings() if services else []
+        return super()._status() | {"collection": services, "warnings": warnings}
 
 
 def _sampled(scope: "Scope", size: int) -> "Scope":

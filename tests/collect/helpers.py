@@ -1,7 +1,13 @@
 """Workspaces that point at a sandbox, and comparisons of what they hold."""
 
+import signal
 import subprocess
 import sys
+import threading
+import zlib
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from rumorgraph import Workspace
 from rumorgraph.schema import TABLES
@@ -53,9 +59,54 @@ def assert_recovered(workspace, tables):
     assert among <= rows(workspace, "SELECT follower_id, followee_id FROM follows") <= follows
 
 
+def everything_in(workspace):
+    """The bytes of every file, with the journal's replies and the tables' files unpacked."""
+    files = [path for path in workspace.path.rglob("*") if path.is_file()]
+    found = [path.read_bytes() for path in files]
+    for path in files:
+        if path.suffix == ".parquet":
+            found.append(repr(pq.read_table(path).to_pylist()).encode())
+        elif path.suffix == ".zst":
+            found.append(pa.input_stream(path, "zstd").read())
+    with workspace.store.journal() as journal:
+        for row in journal.execute("SELECT head, body FROM replies"):
+            found += map(zlib.decompress, row)
+    return b"\n".join(found)
+
+
 def start(workspace, *arguments, **options):
     command = [sys.executable, "-m", "rumorgraph", "-C", str(workspace.path), *arguments]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+
+
+def stop_after(box, workspace, requests, delay=0.0, verb="collect"):
+    """Run a command and kill it `delay` seconds after its nth request. Gives the process."""
+    reached, count = threading.Event(), iter(range(1, 10**9))
+    box.on_request = lambda _: reached.set() if next(count) == requests else None
+    process = start(workspace, verb)
+    while not reached.wait(0.02) and process.poll() is None:
+        pass
+    threading.Event().wait(delay)
+    process.send_signal(signal.SIGKILL)
+    process.errors = process.communicate()[1].decode()
+    box.on_request = None
+    return process
+
+
+def assert_same(refreshed, fresh):
+    """The same current claims, labels, posts and edges."""
+    among = """SELECT DISTINCT follower_id, followee_id FROM follows
+               JOIN (FROM shares JOIN posts USING (post_id)) AS a ON a.user_id = follower_id
+               JOIN (FROM shares JOIN posts USING (post_id)) AS b
+                   ON b.user_id = followee_id AND a.story_id = b.story_id"""
+    for query in (
+        "SELECT claim_id, text, rating FROM claims JOIN factchecks USING (claim_id)",
+        "SELECT story_id, label FROM labels",
+        f"SELECT {POST} FROM posts",
+        "SELECT story_id, post_id FROM shares",
+        among,
+    ):
+        assert rows(refreshed, query) == rows(fresh, query) != set(), query
 
 
 def asked(entry):

@@ -1,29 +1,14 @@
 import random
 import signal
-import threading
 from collections import Counter
 
 import pytest
 
 from rumorgraph.sandbox import Faults, World
-from tests.collect.helpers import asked, assert_recovered, contents, pointed_at, start
+from tests.collect.helpers import asked, assert_recovered, contents, pointed_at, start, stop_after
 
 CONCURRENCY = 4
 RECIPE = {"collect": {"concurrency": CONCURRENCY}}
-
-
-def stop_after(box, workspace, requests, delay=0.0, how=signal.SIGKILL, verb="collect"):
-    """Run a command and signal it `delay` seconds after its nth request. Gives the process."""
-    reached, count = threading.Event(), iter(range(1, 10**9))
-    box.on_request = lambda _: reached.set() if next(count) == requests else None
-    process = start(workspace, verb)
-    while not reached.wait(0.02) and process.poll() is None:
-        pass
-    threading.Event().wait(delay)
-    process.send_signal(how)
-    process.errors = process.communicate()[1].decode()
-    box.on_request = None
-    return process
 
 
 def test_killed_runs_end_as_an_undisturbed_one_and_repeat_only_what_was_in_flight(serve, tmp_path):

@@ -51,6 +51,11 @@ class Devnet:
         """Wait until the AppView has indexed every write."""
         self.http.get(f"{self.helper}/settle", timeout=330).raise_for_status()
 
+    def hurry(self, window=None, token=None):
+        """Allow 30 calls every `window` seconds, and give tokens that last `token` seconds."""
+        params = {"window": window, "token": token}
+        self.http.get(f"{self.helper}/hurry", params=params, timeout=30).raise_for_status()
+
     def seed(self, world):
         return seed(self, world)
 

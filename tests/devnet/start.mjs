@@ -2,6 +2,7 @@
 // Start it in the folder that install.sh filled. It stops when its standard input closes.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import { createRequire } from 'node:module'
 import { Server } from 'node:net'
 import { pathToFileURL } from 'node:url'
 
@@ -15,6 +16,23 @@ Server.prototype.listen = function (where, ...rest) {
 
 const entry = pathToFileURL('node_modules/@atproto/dev-env/dist/index.js')
 const { TestNetwork } = await import(entry)
+
+// A test cannot wait five minutes for a rate limit, or two hours for a token. While `hurry` says so,
+// the PDS's limit is 30 calls in a shorter window, and the tokens that it gives expire sooner.
+let hurry = {}
+const require = createRequire(pathToFileURL('node_modules/@atproto/pds/dist/index.js'))
+const limiter = require('rate-limiter-flexible').RateLimiterMemory.prototype
+const { consume } = limiter
+limiter.consume = function (key, points = 1, options) {
+  if (!hurry.window || this.points !== 3000) return consume.call(this, key, points, options)
+  return consume.call(this, `hurried ${key}`, points * 100, { customDuration: Number(hurry.window) })
+}
+const jose = pathToFileURL(require.resolve('jose').replace('/cjs/', '/esm/'))
+const signer = (await import(jose)).SignJWT.prototype
+const { setExpirationTime } = signer
+signer.setExpirationTime = function (life) {
+  return setExpirationTime.call(this, hurry.token && life === '120mins' ? `${hurry.token}s` : life)
+}
 
 function linksOf({ embed, facets = [] }) {
   const marked = facets.flatMap((facet) => facet.features).map((feature) => feature.uri)
@@ -44,8 +62,9 @@ async function search({ q = '*', url, since, until, cursor = 0, limit = 25 }) {
 const helper = createServer(async (request, response) => {
   const { pathname, searchParams } = new URL(request.url, 'http://127.0.0.1')
   try {
-    const settling = pathname === '/settle'
-    const body = await (settling ? network.processAll(300_000) : search(Object.fromEntries(searchParams)))
+    const query = Object.fromEntries(searchParams)
+    const actions = { '/settle': () => network.processAll(300_000), '/hurry': () => (hurry = query) }
+    const body = await (actions[pathname] ?? search)(query)
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(body ?? {}))
   } catch (error) {
     response.writeHead(500).end(String(error))

@@ -190,8 +190,7 @@ class Http:
 
     def _proxy(self, origin: Origin, url: str) -> str | None:
         if origin not in self._proxies:
-            local = origin.host in ("localhost", "127.0.0.1", "::1")
-            proxies = {} if local else requests.utils.get_environ_proxies(url)
+            proxies = {} if origin.is_local else requests.utils.get_environ_proxies(url)
             self._proxies[origin] = requests.utils.select_proxy(url, proxies)
         return self._proxies[origin]
 

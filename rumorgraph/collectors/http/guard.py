@@ -31,6 +31,11 @@ class Origin(NamedTuple):
                 return cls(parts.scheme, parts.hostname, parts.port or _PORTS[parts.scheme])
         raise Refused("bad_url", "not an http or https URL")
 
+    @property
+    def is_local(self) -> bool:
+        """Whether a proxy could not reach it."""
+        return self.host in ("localhost", "127.0.0.1", "::1")
+
     def __str__(self) -> str:
         return self.host if self.port == _PORTS[self.scheme] else f"{self.host}:{self.port}"
 

@@ -55,6 +55,8 @@ def load(platform: "Platform[Any]", db: Database, scope: Scope) -> list[Story]:
             "story_id": pa.array(list(scope.stories), pa.string()),
             "label": pa.array(list(scope.stories.values()), pa.string()),
             "rank": pa.array(range(len(scope.stories)), pa.int64()),
+            "due": pa.array([story in scope.due for story in scope.stories], pa.bool_()),
+            "hot": pa.array([story in scope.hot for story in scope.stories], pa.bool_()),
         }
         db.register("wanted", pa.table(wanted))
         db.execute(_CASCADE, [platform.prefix])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from rumorgraph.collectors.base import Page, Scope
 from rumorgraph.collectors.social import cascades
 from rumorgraph.collectors.social.cascades import LISTS
+from rumorgraph.collectors.social.checks import NOT_THERE
 from rumorgraph.collectors.social.wants import searchable, wants
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
@@ -25,7 +26,12 @@ _SHARES = """
 _GONE = """
     SELECT story_id, post_id, true AS deleted FROM shares
     SEMI JOIN wanted USING (story_id) ANTI JOIN members USING (story_id)
-    ANTI JOIN posts USING (post_id) WHERE starts_with(post_id, ?)
+    ANTI JOIN cascade USING (story_id, post_id) WHERE starts_with(post_id, ?)
+"""
+# A repost that its user's own server no longer has.
+_NOT_RESTORED = f"""
+    SELECT DISTINCT post_id FROM cascade JOIN tasks ON subject = user_id
+    WHERE cascade.kind = 'repost' AND created_at IS NULL AND detail = '{NOT_THERE}'
 """
 _SHORTFALLS = f"""
     SELECT DISTINCT story_id, tasks.kind, outcome, detail FROM tasks JOIN (
@@ -40,11 +46,16 @@ _SHORTFALLS = f"""
 
 
 def conclude(platform: "Platform[Any]", db: Database, scope: Scope) -> Page:
-    stories = cascades.load(platform, db, scope)
+    cascades.load(platform, db, scope)
     page = Page()
-    for rows in (arrow(db, _SHARES), arrow(db, _GONE, [platform.prefix])):
-        if len(rows):
-            page.add("shares", rows)
+    if scope.stage == "restore":
+        db.execute(f"CREATE TEMP TABLE undone AS {_NOT_RESTORED}")
+        db.execute("DELETE FROM cascade WHERE post_id IN (FROM undone)")
+        page.add("posts", arrow(db, "SELECT post_id, true AS deleted FROM undone"))
+    page.add("shares", arrow(db, _SHARES))
+    page.add("shares", arrow(db, _GONE, [platform.prefix]))
+    if scope.stage == "restore":
+        return page
 
     stops: defaultdict[str, dict[str, str]] = defaultdict(dict)  # story -> reason -> outcome
     for story, kind, outcome, detail in db.execute(_SHORTFALLS).fetchall():
@@ -65,6 +76,7 @@ def conclude(platform: "Platform[Any]", db: Database, scope: Scope) -> Page:
             if count and not platform.does(name):
                 stops[story][f"{name}: not collected"] = OK
 
+    stories = cascades.load(platform, db, scope)
     lacking = wants(platform, db, scope, stories)
     written = {
         row[0]: row[1:]

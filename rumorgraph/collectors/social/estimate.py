@@ -85,7 +85,7 @@ def estimate(
     return {
         "stories": len(left),
         "requests": ceil(sum(calls.values())),
-        "hours": round(_seconds(platform, calls) / 3600, 3),
+        "hours": round(seconds(platform, calls) / 3600, 3),
         "dollars": round(dollars, 2),
         "dollars_without_budget": round(wanted, 2),
         "budget_left": round(budget, 2) if platform.paid else None,
@@ -128,7 +128,7 @@ def _assumed(platform: Platform[Any], left: list[Progress]) -> tuple[dict[str, f
     return calls, dollars
 
 
-def _seconds(platform: Platform[Any], calls: Mapping[str, float]) -> float:
+def seconds(platform: Platform[Any], calls: Mapping[str, float]) -> float:
     """Lists below posts have limits of their own and are read side by side; the rest in turn."""
     free_rate = platform.context.recipe.collect.concurrency / LATENCY
     times = {

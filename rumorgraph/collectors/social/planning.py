@@ -8,6 +8,7 @@ from rumorgraph.collectors.base import Scope, Task
 from rumorgraph.collectors.social import cascades
 from rumorgraph.collectors.social.allowance import rooms
 from rumorgraph.collectors.social.cascades import Story
+from rumorgraph.collectors.social.checks import check_tasks
 from rumorgraph.collectors.social.follows import follow_tasks
 from rumorgraph.collectors.social.terms import term_tasks
 from rumorgraph.collectors.social.wants import Want, search_args, searchable, wants
@@ -30,12 +31,17 @@ def plan(platform: "Platform[Any]", db: Database, scope: Scope) -> Iterable[Task
     stories = cascades.load(platform, db, scope)
     if scope.stage == "counts":
         return _counts(platform, db, stories)
+    if scope.stage in ("revisit", "deletions"):
+        return check_tasks(platform, db, scope)
+    if scope.stage == "restore":
+        return _hydration(platform, db, "wanted") or [*_people(platform, db), *platform.details(db)]
     if scope.stage == "follows":
         return follow_tasks(platform, db)
+    whole = not scope.sample
     return (
         _counts(platform, db, stories)
         or [*_story_posts(platform, db, stories), *_spread(platform, db, scope, stories)]
-        or _hydration(platform, db, scope)
+        or (_hydration(platform, db, "members") if platform.options.hydrate and whole else [])
         or [*_people(platform, db), *platform.details(db)]
     )
 
@@ -109,26 +115,26 @@ def _granted(platform: "Platform[Any]", groups: list[list[Want]], room: int) -> 
         room -= expected
 
 
-def _hydration(platform: "Platform[Any]", db: Database, scope: Scope) -> list[Task]:
-    """Posts that an imported set gives only as ids. Stories and classes take turns."""
-    if scope.sample or not (platform.does("post") and platform.options.hydrate):
+def _hydration(platform: "Platform[Any]", db: Database, stories: str) -> list[Task]:
+    """Posts known only by id, in the stories that a table lists. Stories and classes take turns."""
+    if not platform.does("post"):
         return []
     rows = db.execute(
-        """SELECT post_id, min(story_id), coalesce(arg_min(label, story_id), '') FROM (
-               SELECT story_id, post_id, label,
-                   row_number() OVER (PARTITION BY story_id ORDER BY length(post_id), post_id)
-                   AS turn
-               FROM shares SEMI JOIN members USING (story_id) LEFT JOIN posts USING (post_id)
-               LEFT JOIN (SELECT story_id, min(label) AS label FROM labels GROUP BY ALL)
-                   USING (story_id)
-               WHERE starts_with(post_id, $1) AND NOT contains(post_id, $2) AND text IS NULL
-                   AND kind IS DISTINCT FROM 'repost'
-                   AND post_id NOT IN (SELECT subject FROM tasks WHERE kind = 'post')
-               QUALIFY turn <= $3)
-           GROUP BY post_id ORDER BY min(turn), post_id""",
-        [platform.prefix, REPOST, platform.options.max_posts_per_story],
+        f"""SELECT post_id, coalesce(arg_min(label, story_id), '') FROM (
+                SELECT story_id, post_id, label, text, kind, created_at, row_number() OVER (
+                    PARTITION BY story_id ORDER BY length(post_id), post_id) AS turn
+                FROM (SELECT story_id, post_id FROM shares
+                      UNION SELECT story_id, post_id FROM stories)
+                SEMI JOIN {stories} USING (story_id) LEFT JOIN posts USING (post_id)
+                LEFT JOIN (SELECT story_id, min(label) AS label FROM labels GROUP BY ALL)
+                    USING (story_id)
+                WHERE starts_with(post_id, $1) AND NOT contains(post_id, $2))
+            WHERE text IS NULL AND (kind IS DISTINCT FROM 'repost' OR created_at IS NULL)
+                AND post_id NOT IN (SELECT subject FROM tasks WHERE kind = 'post')
+            GROUP BY post_id ORDER BY min(turn), post_id""",
+        [platform.prefix, REPOST],
     ).fetchall()
-    return [Task("post", post, label=label) for post, _, label in rows]
+    return [Task("post", post, label=label) for post, label in rows]
 
 
 def _people(platform: "Platform[Any]", db: Database) -> Iterator[Task]:

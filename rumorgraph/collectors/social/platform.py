@@ -7,8 +7,10 @@ from typing import ClassVar, TypeVar
 from rumorgraph.collectors.base import Collector, Context, Job, Page, Scope, Task
 from rumorgraph.collectors.http import Reply
 from rumorgraph.collectors.page import Row
+from rumorgraph.collectors.social.checks import compare_list, keep_changes
 from rumorgraph.collectors.social.options import PaidOptions, PlatformOptions
 from rumorgraph.store import Database
+from rumorgraph.store.tasks.work import CHECKS
 from rumorgraph.urls import canonical_url
 
 OptionsT = TypeVar("OptionsT", bound=PlatformOptions)
@@ -30,6 +32,7 @@ class Platform(Collector[OptionsT]):
     Options: ClassVar[type[PlatformOptions]] = PlatformOptions
     abilities: ClassVar[frozenset[str]] = frozenset()  # the kinds of task that it can do
     page_sizes: ClassVar[Mapping[str, int]] = {}  # kind -> items on a full page, if not 100
+    requests_per_reposter: ClassVar[int] = 0  # what `details` takes, for estimates
     relations: ClassVar[int] = 0  # how many accounts one request can test for follows, if any
 
     def __init__(self, name: str, options: OptionsT, context: Context) -> None:
@@ -98,28 +101,39 @@ class Platform(Collector[OptionsT]):
     def conclude(self, db: Database, scope: Scope) -> Page:
         from rumorgraph.collectors.social.concluding import conclude
 
-        return conclude(self, db, scope) if scope.stage == "posts" else Page()
+        return conclude(self, db, scope) if scope.stage in ("posts", "restore") else Page()
 
     def read(self, job: Job, reply: Reply) -> Page:
         page = self.parse(job, reply)
         posts = {
             row["post_id"]: row for row in page.rows.get("posts", ()) if not row.get("deleted")
         }
-        carried = {post: self.carried(row) for post, row in posts.items()}
+        if job.kind in CHECKS:
+            keep_changes(job, page)
+            return page
+        sought = {t.args["canonical"]: t.subject for t in job.tasks if job.kind == "shares"}
+        carried = {post: self.carried(row, sought) for post, row in posts.items()}
         if job.kind == "shares":
             self._recheck(job, page, carried)
         elif job.kind == "terms":
             self._propose(job, page, posts)
         elif job.kind == "post":
             self._describe(job, page, posts)
-        for post, stories in carried.items():
-            page.add("shares", [{"story_id": story, "post_id": post} for story in stories])
+        compare_list(job, page)
+        shares = [
+            {"story_id": story, "post_id": row["post_id"]}
+            for row in page.rows.get("posts", ())
+            for story in carried.get(row["post_id"], ())
+        ]
+        page.add("shares", shares)
         return page
 
-    def carried(self, post: Row) -> set[str]:
-        """The wanted stories that a post links to."""
-        urls = post.get("urls") or ()
-        return {story for url in urls for story in self.stories_at.get(canonical_url(url), ())}
+    def carried(self, post: Row, sought: Mapping[str, str]) -> set[str]:
+        """The stories that a post links to, among those wanted and those `sought`, by URL."""
+        stories = set()
+        for url in map(canonical_url, post.get("urls") or ()):
+            stories.update(self.stories_at.get(url, ()), [sought[url]] if url in sought else ())
+        return stories
 
     def _recheck(self, job: Job, page: Page, carried: Mapping[str, set[str]]) -> None:
         """Search matches loosely, so only a hit's own links say whose share it is."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rumorgraph.collectors.base import Scope, Task
 from rumorgraph.collectors.social.cascades import LISTS, Story, tuples
+from rumorgraph.schema.ids import REPOST
 from rumorgraph.store import Database
 from rumorgraph.store.tasks.work import LIMIT
 from rumorgraph.urls import canonical_url, unwrap
@@ -71,15 +72,23 @@ def wants(
         ):
             args = search_args(story)
             if story.id in newest:
-                args["since"] = args["after"] = (newest[story.id] - OVERLAP).isoformat()
+                after, args["had"] = newest[story.id]
+                args["since"] = args["after"] = after.isoformat()
             again = replace(task, args=args, part=scope.visit, reported=None)
             found[story.id].insert(0, [Want(again, None)])
     return found
 
 
 def _newest(db: Database) -> dict[str, Any]:
-    query = "SELECT story_id, max(created_at) FROM cascade WHERE kind = 'post' GROUP BY ALL"
-    return {story: at for story, at in tuples(db.sql(query)) if at}
+    """For each story that is due: where its next search starts, and its posts since then."""
+    query = """
+        SELECT story_id, start, list(post_id ORDER BY post_id) FROM (
+            SELECT *, max(created_at) FILTER (kind = 'post') OVER (PARTITION BY story_id) - $1
+                AS start
+            FROM cascade JOIN wanted USING (story_id) WHERE due AND kind != 'repost')
+        WHERE created_at >= start GROUP BY ALL
+    """
+    return {story: rest for story, *rest in tuples(db.sql(query, params=[OVERLAP]))}
 
 
 def _lists(platform: "Platform[Any]", db: Database, scope: Scope) -> list[tuple[str, str, Want]]:
@@ -91,45 +100,57 @@ def _lists(platform: "Platform[Any]", db: Database, scope: Scope) -> list[tuple[
     if not lists:
         return []
     # One request brings the whole thread below a post, so a reply within a thread needs its own
-    # only when a refresh finds that its count has grown. A refresh knows a list by its count.
+    # only when a refresh finds that its count has grown. A count can stay above what is listed
+    # for good, and one repost can replace another, so `due` and `hot` decide those cases.
     rows = db.sql(
         f"""WITH asked AS (
-                SELECT kind AS list, subject AS post_id, max(started_at) AS started_at,
+                SELECT kind AS list, subject AS post_id,
                     bool_or(outcome IS NULL OR finished_at >= $now) AS current,
                     arg_max(struct_pack(part, "limit", collected, detail,
                                         total := (args ->> 'total')::BIGINT), job) AS last
                 FROM tasks WHERE kind IN {tuple(LISTS)} GROUP BY ALL),
             children AS (
-                SELECT above AS post_id, list, count(DISTINCT cascade.post_id) AS have
+                SELECT above AS post_id, list, count(DISTINCT cascade.post_id) AS have,
+                    list(DISTINCT cascade.post_id) FILTER (contains(cascade.post_id, '{REPOST}'))
+                        AS had
                 FROM cascade, (VALUES (parent_id, CASE kind WHEN 'repost' THEN 'reposts'
                                        WHEN 'reply' THEN 'replies' ELSE 'quotes' END),
                                       (quoted_id, 'quotes')) AS edge(above, list)
                 WHERE $visit != '' AND above IS NOT NULL GROUP BY ALL),
             listed AS (
-                SELECT lists.*, last, current, coalesce(have, 0) AS have,
+                SELECT lists.*, due, hot, last, current, had, coalesce(have, 0) AS have,
                     list = 'replies' AND lists.kind = 'reply' AND above.post_id IS NOT NULL
                     AS inside
-                FROM ({lists}) AS lists
+                FROM ({lists}) AS lists JOIN wanted USING (story_id)
                 LEFT JOIN asked USING (list, post_id) LEFT JOIN children USING (list, post_id)
                 LEFT JOIN cascade AS above ON above.story_id = lists.story_id
                     AND above.post_id = lists.parent_id)
-            SELECT story_id, post_id, list, total, last, created_at, root_id FROM listed
+            SELECT story_id, post_id, list, total, last, created_at, root_id, had FROM listed
             WHERE CASE
                 WHEN last.detail = $cut THEN true
                 WHEN last IS NULL AND NOT inside THEN total IS DISTINCT FROM 0
-                ELSE $visit != '' AND current IS NOT true AND total IS DISTINCT FROM last.total
-                    AND (total > have OR (list = 'reposts' AND total < have))
+                WHEN $visit = '' OR current THEN false
+                WHEN list = 'reposts' AND $free THEN total != have AND (
+                    due OR total IS DISTINCT FROM last.total) OR (hot AND total > 0)
+                ELSE total > have AND ((due AND $free) OR total IS DISTINCT FROM last.total)
                 END
             ORDER BY story_id, created_at, post_id, list""",
-        params={"now": scope.now.timestamp(), "visit": scope.visit, "cut": LIMIT},
+        params={
+            "now": scope.now.timestamp(),
+            "visit": scope.visit,
+            "cut": LIMIT,
+            "free": not platform.paid,
+        },
     )
     found = []
-    for story, post, name, total, last, created_at, root in tuples(rows):
+    for story, post, name, total, last, created_at, root, had in tuples(rows):
         args = {
             "created_at": created_at and created_at.isoformat(),
             "root_id": root,
             "total": total,
         }
+        if had and total is not None:
+            args["had"] = sorted(had)
         task = Task(name, post, args, scope.visit, limit=0, reported=total)
         if last and last["detail"] == LIMIT:
             task = replace(task, part=last["part"], limit=max(last["limit"], last["collected"]))

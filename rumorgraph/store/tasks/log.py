@@ -12,14 +12,14 @@ import orjson
 import pyarrow as pa
 
 from rumorgraph.store.tasks import tables
-from rumorgraph.store.tasks.work import FAILED, LIMIT, PASSING, Ending, Job, Task
+from rumorgraph.store.tasks.work import CHECKS, FAILED, LIMIT, OK, PASSING, Ending, Job, Task
 
 _KEY = "service = ? AND kind = ? AND subject = ? AND part = ?"
 _UNFINISHED = "outcome = NULL, detail = NULL, complete = NULL, finished_at = NULL"
 _SCHEMA = pa.schema(
     dict.fromkeys(("kind", "subject", "part", "args", "story", "outcome", "detail"), pa.string())
     | dict.fromkeys(("job", "limit", "reported", "collected", "complete"), pa.int64())
-    | dict.fromkeys(("started_at", "finished_at"), pa.float64())
+    | {"finished_at": pa.float64()}
 )
 
 
@@ -57,11 +57,10 @@ class TaskLog:
                     self.journal.execute(update, [task.limit, *self._key(task)])
                     widened.append(job)
                 continue
-            batch = filling.get((task.kind, task.label))
-            if batch and fits([*batch, task]):
-                batch.append(task)
-            else:
-                batches.append([task])
+            batch = filling.get((task.kind, task.label), [])
+            batch.append(task)
+            if len(batch) == 1 or not fits(batch):
+                batches.append([batch.pop()])
                 filling[task.kind, task.label] = batches[-1]
         self._reopen(widened)
         turns: Counter[str] = Counter()
@@ -85,7 +84,7 @@ class TaskLog:
         query = (
             "SELECT id, jobs.kind, cursor, memo, pages, turn, trail, empty, found,"
             ' subject, args, part, story, label, "limit", reported'
-            " FROM jobs JOIN tasks ON job = id WHERE {} ORDER BY id, tasks.rowid"
+            " FROM jobs CROSS JOIN tasks ON job = id WHERE {} ORDER BY id, tasks.rowid"
         )
         if ids is None:
             rows = self.journal.execute(query.format("open AND jobs.service = ?"), [self.service])
@@ -123,14 +122,23 @@ class TaskLog:
 
     def finish(self, job: Job, endings: Mapping[str, Ending]) -> None:
         failed = any(ending.outcome == FAILED for ending in endings.values())
+        now = time.time()
+        unremarkable = (OK, "not_found", *PASSING) if job.kind in CHECKS else ()
         self.journal.execute(
             "UPDATE jobs SET open = 0, failed_runs = failed_runs + ? WHERE id = ?", [failed, job.id]
         )
         self.journal.executemany(
-            "UPDATE tasks SET outcome = ?, detail = ?, complete = ?, finished_at = ?, written = 0"
+            "UPDATE tasks SET outcome = ?, detail = ?, complete = ?, finished_at = ?, written = ?"
             f" WHERE {_KEY}",
             [
-                (end.outcome, end.detail, end.complete, time.time(), *self._key(task))
+                (
+                    end.outcome,
+                    end.detail,
+                    end.complete,
+                    now,
+                    end.outcome in unremarkable,
+                    *self._key(task),
+                )
                 for task in job.tasks
                 for end in [endings[task.subject]]
             ],
@@ -172,14 +180,18 @@ class TaskLog:
         self.journal.executemany("UPDATE tasks SET collected = 0 WHERE job = ?", zip(jobs))
         self._reopen(jobs)
 
+    def drop_checks(self) -> None:
+        for table in ("tasks", "jobs"):
+            query = f"DELETE FROM {table} WHERE service = ? AND kind IN {CHECKS}"
+            self.journal.execute(query, [self.service])
+
     def table(self) -> pa.Table:
-        """All tasks, for planning in SQL."""
+        """The tasks, for planning in SQL."""
         if not tables.exist(self.journal):
             return _SCHEMA.empty_table()
-        columns = ", ".join(f'tasks."{n}"' if n != "started_at" else n for n in _SCHEMA.names)
+        columns = ", ".join(f'"{name}"' for name in _SCHEMA.names)
         found = self.journal.execute(
-            f"SELECT {columns} FROM tasks JOIN jobs ON job = id WHERE tasks.service = ?",
-            [self.service],
+            f"SELECT {columns} FROM tasks WHERE service = ?", [self.service]
         )
         parts = [_SCHEMA.empty_table()]
         while rows := found.fetchmany(50_000):

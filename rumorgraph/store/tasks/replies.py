@@ -73,6 +73,12 @@ class Replies:
         )
         return number or 0
 
+    def behind(self) -> set[str]:
+        """The services that have unparsed replies."""
+        query = """SELECT DISTINCT service FROM replies LEFT JOIN parsed USING (service)
+                   WHERE id > coalesce(reply, 0)"""
+        return {service for (service,) in self.journal.execute(query)}
+
     def unparsed(self, service: str) -> Iterator[Stored]:
         """Replies whose rows a crash kept from the tables."""
         found = self.journal.execute(

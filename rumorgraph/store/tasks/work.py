@@ -8,6 +8,8 @@ FAILED = "failed"
 OVER_BUDGET = "over_budget"
 # Outcomes that say nothing about the thing itself, so the next run asks again.
 PASSING = (FAILED, OVER_BUDGET)
+# Asked anew about every post or user in each refresh, so only what they find is kept.
+CHECKS = ("check", "check_users")
 LIMIT = "stopped at the limit"  # the detail of a list that goes on if its limit is raised
 
 

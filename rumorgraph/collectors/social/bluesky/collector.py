@@ -16,6 +16,7 @@ from rumorgraph.collectors.social.bluesky.records import (
     bare,
     dig,
     moment,
+    named_in,
     repost_row,
 )
 from rumorgraph.collectors.social.bluesky.xrpc import answer
@@ -35,10 +36,11 @@ _LISTS = {  # kind -> the method, and the parameter that takes the subject
 
 class Bluesky(Platform[BlueskyOptions]):
     Options = BlueskyOptions
-    abilities = frozenset({*_SEARCHES, *_LISTS, "post", "replies", "profile"})
-    batch_sizes: ClassVar = {"post": 25, "profile": 25}
+    abilities = frozenset({*_SEARCHES, *_LISTS, *lookups.KINDS, "replies"})
+    batch_sizes: ClassVar = dict.fromkeys(lookups.KINDS, 25)
     page_sizes: ClassVar = {"replies": 10_000}
     relations = 30
+    requests_per_reposter = 2
 
     def __init__(self, name: str, options: BlueskyOptions, context: Context) -> None:
         super().__init__(name, options, context)
@@ -74,7 +76,7 @@ class Bluesky(Platform[BlueskyOptions]):
             return search.parse(job, reply)
         if job.kind == repos.KIND:
             return repos.parse(job, reply, self.options, self.http)
-        if job.kind in ("post", "profile"):
+        if job.kind in lookups.KINDS:
             return lookups.parse(job, reply)
         body = answer(reply)
         if job.kind == "replies":
@@ -83,9 +85,15 @@ class Bluesky(Platform[BlueskyOptions]):
             return self._relationships(job, body["relationships"])
         return _listing(job, body)
 
+    def read(self, job: Job, reply: Reply) -> Page:
+        page = super().read(job, reply)
+        if not page.empty:
+            page.dropped |= {*job.subjects, *named_in(reply.body)}
+        return page
+
     def _query(self, job: Job) -> tuple[str, dict[str, Any]]:
         subject = bare(job.task.subject)
-        if job.kind in ("post", "profile"):
+        if job.kind in lookups.KINDS:
             return lookups.query(job)
         if job.kind == "replies":
             params = {"uri": subject, "depth": THREAD_DEPTH, "parentHeight": 0}
@@ -102,7 +110,6 @@ class Bluesky(Platform[BlueskyOptions]):
     def _relationships(self, job: Job, found: list[Json]) -> Page:
         user = job.task.subject
         page = Page(found=self._others(job))
-        page.dropped = {user, *page.found}
         for each in found:
             other = PREFIX + each.get("did", "")
             for key, pair in (("following", (user, other)), ("followedBy", (other, user))):

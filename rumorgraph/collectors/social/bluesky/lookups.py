@@ -12,12 +12,17 @@ from rumorgraph.collectors.http import Reply
 from rumorgraph.collectors.social.bluesky.records import PREFIX, add_post, add_user, author, bare
 from rumorgraph.collectors.social.bluesky.xrpc import answer, error_name, refusal
 
+# Each kind of task, and whether it is about posts or profiles.
+KINDS = {"post": "posts", "check": "posts", "profile": "profiles", "check_users": "profiles"}
+
 _GET_PROFILE = "app.bsky.actor.getProfile"
 
 
 def alone(task: Task) -> bool:
     """A link names its author by handle, and that takes a request to resolve."""
-    by_handle = task.kind == "post" and not author(task.subject).startswith("did:")
+    if task.kind not in KINDS:
+        return False
+    by_handle = KINDS[task.kind] == "posts" and not author(task.subject).startswith("did:")
     return by_handle or "missing" in task.args
 
 
@@ -32,7 +37,7 @@ def query(job: Job) -> tuple[str, dict[str, Any]]:
             return "com.atproto.identity.resolveHandle", {"handle": author(names[0])}
         case "thread":
             return "app.bsky.feed.getPostThread", {"uri": _uri(job), "depth": 0, "parentHeight": 0}
-    return _GET_PROFILE, {"actor": names[0] if job.kind == "profile" else author(_uri(job))}
+    return _GET_PROFILE, {"actor": names[0] if _about_user(job) else author(_uri(job))}
 
 
 def parse(job: Job, reply: Reply) -> Page:
@@ -64,10 +69,14 @@ def _step(job: Job) -> str:
     if job.cursor:
         return str(job.cursor["step"])
     if not alone(job.task):
-        return f"{job.kind}s"
-    if job.kind == "profile":
+        return KINDS[job.kind]
+    if _about_user(job):
         return "author"
     return "thread" if author(job.task.subject).startswith("did:") else "handle"
+
+
+def _about_user(job: Job) -> bool:
+    return KINDS[job.kind] == "profiles"
 
 
 def _uri(job: Job) -> str:
@@ -78,16 +87,15 @@ def _ask_why(job: Job, page: Page) -> None:
     for task in job.tasks:
         if task.subject not in page.found:
             page.end(task.subject, "not_found")
-            args = task.args | {"missing": True}
+            args = task.args | {"missing": True, "witnessed": bool(page.found)}
             page.tasks.append(replace(task, args=args, part=f"{task.part} missing"))
 
 
 def _explain(job: Job, reply: Reply, page: Page) -> None:
     """The state of the account says why it, or its post, is missing."""
     subject = job.task.subject
-    user = subject if job.kind == "profile" else PREFIX + author(_uri(job))
-    page.dropped.add(user)
-    if reply.ok and job.kind == "profile":
+    user = subject if _about_user(job) else PREFIX + author(_uri(job))
+    if reply.ok and _about_user(job):
         page.found.append(add_user(page, reply.json()))
         return
     if reply.ok:
@@ -95,10 +103,13 @@ def _explain(job: Job, reply: Reply, page: Page) -> None:
         outcome = "deleted"
     elif (outcome := (refused := refusal(reply)).outcome) == "failed":
         raise refused
+    # A server that has lost its index knows no account either, so an unknown account counts as
+    # deleted only if others of the same batch were found.
+    if outcome == "not_found" and job.task.args.get("witnessed"):
+        outcome = "deleted"
     page.end(subject, outcome)
-    # A server that has lost its index knows no account either, so `not_found` removes nothing.
     if outcome in ("deleted", "deactivated", "suspended"):
-        if job.kind == "post":
+        if not _about_user(job):
             page.remove("posts", post_id=PREFIX + _uri(job))
-        if outcome != "deleted":
+        if not reply.ok:
             page.remove("users", user_id=user)

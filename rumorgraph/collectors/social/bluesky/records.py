@@ -15,6 +15,8 @@ REPOST = "app.bsky.feed.repost"
 Json = dict[str, Any]
 
 _AT_URI = re.compile(r"at://([^/\s]+)/([^/\s]+)/([^/\s]+)")
+_DIDS = re.compile(rb"did:(?:plc|web):[\w.%-]+")
+_POST_URIS = re.compile(rb"at://[\w.:%-]+/app\.bsky\.feed\.post/[\w.:~-]+")
 
 
 def add_post(page: Page, view: Json) -> str:
@@ -75,7 +77,7 @@ def post_row(uri: str, record: Any, seen_at: datetime | None) -> Row:
     }
 
 
-def repost_row(post: str, user: str, record: Any = None) -> Row:
+def repost_row(post: str, user: str, record: Any = None, uri: str | None = None) -> Row:
     """A list of reposters gives no time or path; the reposter's own record gives both."""
     via = _AT_URI.fullmatch(str(dig(record, "via", "uri")))
     through = PREFIX + via[1] if via and via[2] == REPOST else user
@@ -83,6 +85,7 @@ def repost_row(post: str, user: str, record: Any = None) -> Row:
         "post_id": repost_id(post, user),
         "user_id": user,
         "kind": "repost",
+        "record_id": uri,
         "parent_id": post,
         "via_id": repost_id(post, through) if through != user else None,
         "created_at": moment(dig(record, "createdAt")),
@@ -92,6 +95,12 @@ def repost_row(post: str, user: str, record: Any = None) -> Row:
 def reposted(record: Any) -> str | None:
     """The id of the post that a repost record is about."""
     return _post_id(dig(record, "subject", "uri"))
+
+
+def named_in(body: bytes) -> set[str]:
+    """Every account and post in a reply, which also shows whatever its posts quote."""
+    names = {*_DIDS.findall(body), *_POST_URIS.findall(body)}
+    return {PREFIX + name.decode() for name in names}
 
 
 def author(uri: str) -> str:

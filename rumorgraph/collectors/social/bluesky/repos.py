@@ -21,6 +21,7 @@ from rumorgraph.collectors.social.bluesky.records import (
     reposted,
 )
 from rumorgraph.collectors.social.bluesky.xrpc import answer
+from rumorgraph.collectors.social.checks import NOT_THERE
 from rumorgraph.schema.ids import content_id
 from rumorgraph.store import Database
 
@@ -87,7 +88,7 @@ def fetch(job: Job, options: BlueskyOptions, http: Http) -> Reply:
 
 def parse(job: Job, reply: Reply, options: BlueskyOptions, http: Http) -> Page:
     user, args = job.task.subject, job.task.args
-    page = Page(dropped={user})
+    page = Page()
     if not job.cursor:
         if reply.status in (404, 410):
             raise Refused("not_found", "the directory does not know the account")
@@ -96,10 +97,10 @@ def parse(job: Job, reply: Reply, options: BlueskyOptions, http: Http) -> Page:
     body = answer(reply)
     records = [dig(entry, "value") for entry in body["records"]]
     left = set(job.cursor["left"])
-    for record in records:
+    for entry, record in zip(body["records"], records, strict=True):
         if (post := reposted(record)) and post in left:
             left.remove(post)
-            page.add("posts", row := repost_row(post, user, record))
+            page.add("posts", row := repost_row(post, user, record, str(entry["uri"])))
             page.found.append(row["post_id"])
     if not left:
         return page
@@ -107,7 +108,7 @@ def parse(job: Job, reply: Reply, options: BlueskyOptions, http: Http) -> Page:
     times = [at.timestamp() for record in records if (at := moment(dig(record, "createdAt")))]
     passed = bool(times) and args["since"] is not None and max(times) < args["since"]
     if passed or not body.get("cursor"):
-        page.cut = "some reposts are not on the user's server"
+        page.cut = NOT_THERE
     elif job.pages >= options.max_repost_pages:
         page.cut = "max_repost_pages was reached"
     else:
