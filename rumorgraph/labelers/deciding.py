@@ -6,9 +6,8 @@ from datetime import datetime
 
 from rumorgraph.labelers.claims import DISAGREEMENT, Claim
 from rumorgraph.labelers.guards import Guards
-from rumorgraph.labelers.linking import UNREAD
 from rumorgraph.labelers.ratings import OPPOSITES
-from rumorgraph.labelers.stories import BY_RULE, Link, Story
+from rumorgraph.labelers.stories import BY_RULE, UNREAD, Link, Story
 from rumorgraph.labelers.verdicts.verdict import TRUTHFUL, Verdict
 from rumorgraph.recipe.labels import LabelSettings
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from rumorgraph.labelers.claims import Claim
-from rumorgraph.labelers.stories import Story
+from rumorgraph.labelers.stories import BY_RULE, Story
 from rumorgraph.urls import LinkKind, link_kind, site, story_id
 
 FACTCHECK = "it is a fact-check"
@@ -36,11 +36,15 @@ class Guards:
     def barred(self, story: Story) -> str | None:
         """Why the story can take no label from any claim."""
         kind = link_kind(story.url) if story.url else None
+        if story.kind in ("link", "profile"):  # what fetching it showed
+            return f"it is no single story ({story.kind})"
         if kind in _NO_STORY:
             return f"it is no single story ({kind})"
         # A note on a post is a ruling whose address can be that post's.
-        noted = kind is LinkKind.POST and story.claims("appearance")
-        if kind is LinkKind.FACTCHECK or (story.story_id in self._factchecks and not noted):
+        noted = kind is LinkKind.POST and story.claims(BY_RULE)
+        if LinkKind.FACTCHECK in (kind, story.kind) or (
+            story.story_id in self._factchecks and not noted
+        ):
             return FACTCHECK
         return READS_AS_FACTCHECK if _CHECKING.search(story.title or story.text[:200]) else None
 

@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rumorgraph.errors import MissingExtraError
 from rumorgraph.labelers.claims import Claim
 from rumorgraph.labelers.guards import READS_AS_FACTCHECK, Guards
-from rumorgraph.labelers.stories import BY_RULE, Link, Story
+from rumorgraph.labelers.stories import BY_RULE, GUARD, UNREAD, Link, Story
 from rumorgraph.recipe.labels import LabelSettings
-
-GUARD = "guard"  # the methods of links that no comparison is behind
-UNREAD = "none"
 
 
 @dataclass
@@ -52,4 +50,15 @@ def link_stories(
             add(story, None, "unsure", UNREAD, "alignment is off in the recipe")
         else:
             to_read.append(story)
+    if not to_read:
+        return linked
+    from rumorgraph.labelers.alignment.aligner import align
+
+    try:
+        for link in align(to_read, claims, settings, cache):
+            linked.links.setdefault(link.story_id, []).append(link)
+    except MissingExtraError as error:
+        linked.notes.append(f"Only the stories that fact-checks name were labelled. {error}")
+        for story in to_read:
+            add(story, None, "unsure", UNREAD, "the alignment models are not installed")
     return linked

@@ -35,7 +35,12 @@ class Selector:
         self.claims = claims
         self.stories = stories
         self.settings = settings
-        self.named = {claim for story in stories.values() for claim in story.claims(BY_RULE)}
+        self.named = {
+            claim
+            for story in stories.values()
+            for claim, role in story.roles
+            if role in (BY_RULE, "unresolved")
+        }
 
     def select(self, labels: Mapping[str, Label], controls: list[Story]) -> Selection:
         """The claims depend on no fetched page, so that fetching does not change the choice."""

@@ -6,7 +6,12 @@ from datetime import datetime
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
 
-BY_RULE = "appearance"  # a role in `appearances`, and the method of the link that it gives
+# The methods of links.
+BY_RULE = "appearance"  # a fact-check names the story: also the role in `appearances`
+GUARD = "guard"  # the story is of a kind that takes no label
+UNREAD = "none"  # nothing could compare the two
+MATCHED = "match"  # the first step of alignment, whose score is that the story is about the claim
+READ = "match+nli"  # both steps, with the score of the second
 
 # An imported set's stories have labels of their own, and are left alone unless a fact-check
 # names them.
@@ -16,7 +21,7 @@ _STORIES = """
         FROM appearances GROUP BY ALL)
     SELECT story_id, coalesce(stories.url, named.url) AS url, coalesce(title, '') AS title,
         coalesce(stories.text, posts.text, '')[:$length] AS text, stories.topics,
-        coalesce(stories.language, posts.language) AS language, discovery,
+        coalesce(stories.language, posts.language) AS language, discovery, stories.kind,
         coalesce(published_at, posts.created_at) AS time, coalesce(roles, []) AS roles
     FROM named FULL JOIN stories USING (story_id)
     LEFT JOIN posts ON posts.post_id = coalesce(stories.post_id, story_id)
@@ -36,6 +41,7 @@ class Story:
     topics: list[str] | None = None
     language: str | None = None
     discovery: str | None = None
+    kind: str | None = None
     time: datetime | None = None
     roles: list[list[str]] = field(default_factory=list)  # [claim_id, role], from `appearances`
 

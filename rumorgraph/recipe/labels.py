@@ -44,8 +44,13 @@ class LabelSettings(Section):
     align: bool = True
     """Whether models compare cited and searched stories with claims. If not, only the stories
     that a fact-check names as appearances are labelled, and no model is loaded."""
-    min_confidence: float = Field(default=0.9, ge=0.5, le=1)
+    min_match: float = Field(default=0.8, gt=0, le=1)
+    """How sure the model must be that a story is about a claim."""
+    min_confidence: float = Field(default=0.91, ge=0.5, le=1)
     """How sure the model must be that a story supports or denies a claim."""
+    stance: Literal["auto", "embedding", "cues"] = "auto"
+    """Which model reads the stance of posts. "auto" is the embedding model if it can be had and
+    `align` is on, and otherwise cue words alone."""
     balance: bool = True
     """Whether to collect for a choice of claims whose classes match in time and topic."""
     balance_ratio: int = Field(default=1, ge=1, le=100)

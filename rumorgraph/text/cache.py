@@ -64,6 +64,15 @@ def forget(cache: Path, texts: Iterable[str]) -> int:
         ).rowcount
 
 
+def producers(cache: Path) -> list[str]:
+    """The names that outputs are cached under, the latest to write coming last."""
+    if not (cache / FILE_NAME).exists():
+        return []
+    with _opened(cache) as db:
+        query = "SELECT model FROM outputs GROUP BY model ORDER BY max(rowid)"
+        return [model for (model,) in db.execute(query)]
+
+
 @contextmanager
 def _opened(cache: Path | None) -> Iterator[sqlite3.Connection]:
     if cache:

@@ -11,7 +11,7 @@ import numpy as np
 
 from rumorgraph.errors import MissingExtraError, needs_extra
 from rumorgraph.text.cache import Floats, Item, cached
-from rumorgraph.text.hub import model_file
+from rumorgraph.text.hub import cache_name, model_file
 
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256  # what the sentence-transformers models were published with
@@ -31,7 +31,7 @@ def embed(texts: Sequence[str], model: str = EMBEDDER, cache: Path | None = None
             encoder = _encoder(model)
         return encoder.encode([text[:_MAX_CHARACTERS] for (text,) in items])
 
-    return cached(cache, f"embedding {model}", [(text,) for text in texts], compute)
+    return cached(cache, cache_name("embedding", model), [(text,) for text in texts], compute)
 
 
 class _Encoder:

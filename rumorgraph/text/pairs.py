@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache as once
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 
 from rumorgraph.errors import needs_extra
 from rumorgraph.text.cache import Floats, Item, cached
-from rumorgraph.text.hub import model_file
+from rumorgraph.text.hub import cache_name, model_file
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
@@ -31,13 +32,15 @@ class Entailment(NamedTuple):
 
 def relevance(pairs: Sequence[Pair], model: str = RERANKER, cache: Path | None = None) -> Floats:
     """For each (query, passage), a logit that the passage answers the query."""
-    rows = cached(cache, f"relevance {model}", pairs, lambda items: _read(model, items)[:, :1])
+    rows = cached(
+        cache, cache_name("relevance", model), pairs, lambda items: _read(model, items)[:, :1]
+    )
     return rows.ravel()
 
 
 def entailment(pairs: Sequence[Pair], model: str = NLI, cache: Path | None = None) -> Entailment:
     """For each (premise, hypothesis), whether the first implies the second."""
-    rows = cached(cache, f"entailment {model}", pairs, lambda items: _read(model, items))
+    rows = cached(cache, cache_name("entailment", model), pairs, lambda items: _read(model, items))
     split = 3 + (rows.shape[1] - 3) // (1 + len(_DEPTHS))
     return Entailment(rows[:, :3], rows[:, 3:split], rows[:, split:])
 
@@ -67,15 +70,23 @@ def _read(model: str, pairs: list[Item]) -> Floats:
         return np.concatenate(rows)
 
 
+def require(model: str) -> list[Path]:
+    """The model's files. Says what is missing without the seconds that importing torch takes."""
+    with needs_extra("align", "Comparing texts with a cross-encoder"):
+        for package in ("torch", "transformers"):
+            if find_spec(package) is None:
+                raise ModuleNotFoundError(name=package)
+    return [model_file(model, name) for name in _FILES]
+
+
 @once
 def _load(model: str) -> tuple[Any, Any]:
-    with needs_extra("align", "Comparing texts with a cross-encoder"):
-        _require("torch", "transformers")  # before a download that would be of no use
-        paths = [model_file(model, name) for name in _FILES]
-        import torch
-        from tokenizers import Tokenizer
-        from transformers import AutoModelForSequenceClassification
-        from transformers.utils import logging
+    paths = require(model)
+    import torch
+    from tokenizers import Tokenizer
+    from transformers import AutoModelForSequenceClassification
+    from transformers.utils import logging
+
     logging.disable_progress_bar()
     tokenizer = Tokenizer.from_file(str(paths[1]))
     tokenizer.enable_truncation(MAX_TOKENS)
@@ -84,11 +95,3 @@ def _load(model: str) -> tuple[Any, Any]:
         paths[0].parent, dtype=torch.float32
     )
     return tokenizer, network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def _require(*packages: str) -> None:
-    from importlib.util import find_spec
-
-    for package in packages:
-        if find_spec(package) is None:
-            raise ModuleNotFoundError(name=package)

@@ -1,0 +1,26 @@
+"""python -m benchmarks.labelling [--full]"""
+
+import click
+
+from benchmarks.labelling import scores, sets
+
+
+def show(title, figures):
+    print(title)
+    for name, value in figures.items():
+        print(f"  {name:<24}{value:.3f}" if isinstance(value, float) else f"  {name:<24}{value}")
+
+
+@click.command()
+@click.option("--full", is_flag=True, help="Read all of FNC-1, not 500 of its pairs.")
+def main(full):
+    """Print the quality of labelling. The first run takes some minutes, and later ones seconds."""
+    for name, read in scores.verdicts().items():
+        show(f"MuMiN, {read.total()} rows of {name}", dict(read.most_common()))
+    show("CheckThat! 2020, test", scores.claim_matching())
+    show("Emergent, test", scores.support(sets.emergent("test")))
+    show("FNC-1, related test pairs", scores.support(scores.fnc_related(None if full else 500)))
+    show("MisInfoText, both steps", scores.both_steps(sets.misinfotext()))
+
+
+main()

@@ -1,0 +1,1 @@
+"""What is exchanged with people: doubtful cases, blind samples, and the reasons for a label."""

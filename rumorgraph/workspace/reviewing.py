@@ -1,0 +1,125 @@
+"""The verbs `review` and `explain`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from rumorgraph.errors import InputError
+from rumorgraph.workspace.base import Result
+from rumorgraph.workspace.labelling import Labelling
+
+File = str | os.PathLike[str]
+
+MAX_BYTES = 200 << 20  # of a file of answers
+
+
+class Reviewing(Labelling):
+    def review(
+        self,
+        *answers: File,
+        out: File | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        reviewer: str | None = None,
+    ) -> Result:
+        """Write the doubtful cases, or a blind sample of `sample` labels, to a CSV file.
+
+        Given such files with their `decision` column filled in, read those back instead.
+        """
+        self.recipe()
+        if answers and (out or sample is not None):
+            raise InputError("Either read answers or write a file: give one or the other.")
+        with self.store.writing("review"):
+            if answers:
+                return self._read_answers([Path(path).expanduser() for path in answers], reviewer)
+            name = "review.csv" if sample is None else "sample.csv"
+            path = Path(out).expanduser().resolve() if out else self.path / name
+            self._keep_answers(path)
+            return self._write_cases(path, sample, seed)
+
+    def explain(self, subject: str) -> Result:
+        """Why a story has its label, or none. `subject` is its URL or id, or a post's."""
+        from rumorgraph.labelers.review.explaining import explain
+
+        with self.store.reading() as db:
+            return explain(db, subject)
+
+    def _write_cases(self, path: Path, sample: int | None, seed: int) -> Result:
+        from rumorgraph.labelers.review import cases, sampling
+        from rumorgraph.labelers.review.sheet import write_sheet
+        from rumorgraph.recipe.labels import NO_LABEL
+
+        settings = self.recipe().labels
+        self.label()  # so that a person sees today's evidence
+        with self.store.reading() as db:
+            if sample is None:
+                drawn, columns, rows = [], cases.QUEUE_COLUMNS, cases.queued_cases(db, settings)
+            else:
+                drawn = sampling.draw(db, sample, seed)
+                columns, rows = cases.SAMPLE_COLUMNS, sampling.blind_cases(db, drawn)
+        with self.store.transaction("review") as change:
+            change.observe("sampled_labels", drawn)
+            write_sheet(path, columns, rows)
+        choices = [*sorted(set(settings.classes.values())), NO_LABEL]
+        return {"path": str(path), "cases": len(rows), "choices": choices}
+
+    def _read_answers(self, paths: Sequence[Path], reviewer: str | None) -> Result:
+        from rumorgraph.labelers.review.answers import WITHDRAW, read_answers
+        from rumorgraph.labelers.review.sampling import measure
+
+        with self.store.reading() as db:
+            answers = read_answers(
+                db, [_sheet(path) for path in paths], reviewer, self.recipe().labels
+            )
+            before = db.execute("SELECT story_id, reviewer FROM decisions").fetchall()
+        # A new decision replaces the story's earlier ones: that is how a dispute is settled.
+        decided = {story for story, _ in answers.decisions}
+        kept = {key: row for key, row in answers.decisions.items() if row["label"] != WITHDRAW}
+        ended = [key for key in before if key[0] in decided and key not in kept]
+        with self.store.transaction("review") as change:
+            change.observe("decisions", [row | {"deleted": False} for row in kept.values()])
+            change.observe(
+                "decisions", [{"story_id": s, "reviewer": r, "deleted": True} for s, r in ended]
+            )
+            change.observe("sample_answers", list(answers.sampled.values()))
+        labelled = self.label() if decided else None
+        with self.store.reading() as db:
+            samples = [measure(db, name) for name in sorted({key[0] for key in answers.sampled})]
+        return {
+            "decisions": len(decided),
+            "blank": answers.blank,
+            "labelled": labelled,
+            "samples": samples,
+        }
+
+    def _keep_answers(self, path: Path) -> None:
+        """Refuse to write over anything but a review file whose answers are all stored."""
+        from rumorgraph.labelers.review.answers import unread_answers
+
+        if not path.parent.is_dir():
+            raise InputError(f"There is no folder {path.parent}.")
+        if not path.exists():
+            return
+        with self.store.reading() as db:
+            try:
+                unread = unread_answers(db, _sheet(path), self.recipe().labels)
+            except InputError:
+                unread = True
+        if unread:
+            raise InputError(
+                f"{path} holds something that is not stored in the workspace. Read its decisions "
+                f"with `rumorgraph review {path}`, or name another file with --out."
+            )
+
+
+def _sheet(path: Path) -> tuple[Path, list[Result]]:
+    from rumorgraph.collectors.archives.tables import Column, Layout, read_table, refusal
+    from rumorgraph.labelers.review.answers import COLUMNS
+
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES >> 20} MB for a review file.")
+    layout = Layout(dict.fromkeys(COLUMNS, Column()), needed=("story_id", "decision"))
+    read = read_table(path, path.read_bytes(), layout)
+    if read.bad:
+        raise refusal(read.bad, "No answer was stored. Mend the file and read it again.")
+    return path, read.rows.to_pylist()
