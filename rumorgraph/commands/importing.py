@@ -47,6 +47,7 @@ def import_(format: str, paths: tuple[str, ...], **options: Any) -> Outcome:
     \b
     FORMAT is one of:
       your tables  claims, stories, posts, users, follows
+      fact-checks  claimreview, community-notes
       dumps        twarc
       spread       pheme, twitter15, twitter16, rumoureval, weibo-ced, fakenewsnet,
                    fakenewsnet-hpn, upfd, fang, fakehealth, coaid

@@ -22,6 +22,8 @@ FORMATS: Registry[Callable[["Job"], None]] = Registry(
             "posts": "own.readers:read_posts",
             "users": "own.readers:read_users",
             "follows": "own.readers:read_follows",
+            "claimreview": "claimreview:read",
+            "community-notes": "community_notes:read",
             "twarc": "twarc:read",
             "pheme": "sets.pheme:read",
             "twitter15": "sets.twitter15:read_15",

@@ -17,7 +17,7 @@ from rumorgraph.schema.table import TEXT
 from rumorgraph.store.sql import arrow, database, scalar
 
 _MEMORY = "250MB"  # the rest spills to disk, so a dump of any length fits
-_BATCH = 500_000
+_BATCH = 250_000
 
 # `link` is a story named by its address; the text and time are needed only of posts at the top.
 _SEEN = """
@@ -127,19 +127,21 @@ class Cascades:
             "by_url": stories_by_url(job),
             "explicit": explicit,
         }
+        self._held: list[pa.Table] = []
         self._db = database()
         self._db.execute(f"SET memory_limit = '{_MEMORY}'; SET preserve_insertion_order = false")
         self._db.execute(_SEEN)
 
     def add(self, posts: pa.Table) -> None:
         """Takes `post_id` and any other columns of the table `seen`."""
-        self._db.register("batch", posts)
-        self._db.execute("INSERT INTO seen BY NAME FROM batch")
-        self._db.unregister("batch")
+        self._held.append(posts)
+        if sum(map(len, self._held)) > _BATCH:
+            self._flush()
 
     def finish(self) -> None:
         """Add the shares, and the stories that are new."""
         db = self._db
+        self._flush()
         db.execute(_START.format_map(self._names))
         rounds = scalar(db, "SELECT count(*) FROM climbing").bit_length() + 1
         while scalar(db, "SELECT count(*) FROM climbing WHERE NOT done"):
@@ -160,6 +162,13 @@ class Cascades:
 
     def close(self) -> None:
         self._db.close()
+
+    def _flush(self) -> None:
+        if self._held:
+            self._db.register("batch", pa.concat_tables(self._held))
+            self._db.execute("INSERT INTO seen BY NAME FROM batch")
+            self._db.unregister("batch")
+            self._held = []
 
     def _copy(self, table: str, query: str, parameters: Any = None) -> None:
         result = self._db.sql(query.format_map(self._names), params=parameters)

@@ -8,12 +8,15 @@ import warnings
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from threading import Thread
 from typing import IO, TypeVar
 
+from rumorgraph import resources
 from rumorgraph.errors import InputError
 
 T = TypeVar("T")
@@ -21,6 +24,7 @@ T = TypeVar("T")
 PIECE = 16 << 20  # bytes
 MAX_LINE = 32 << 20  # a page of 500 posts takes about 3 MB
 _MAX_WORKERS = 4  # each holds a piece and its rows
+_ON_A_CLUSTER = 16  # pieces under way
 
 
 @dataclass
@@ -96,28 +100,40 @@ def in_parallel(parse: Callable[[Piece], T], items: Iterable[Piece]) -> Iterator
     """The results in order, with only a few pieces under way."""
     items = iter(items)
     first = list(islice(items, 2))
-    # Elsewhere a worker starts by running the caller's script again, which is slow and unsafe.
-    can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
-    workers = min(len(os.sched_getaffinity(0)), _MAX_WORKERS) if can_fork else 1
-    if workers < 2 or sum(piece.size for piece in first) <= PIECE:
+    if sum(piece.size for piece in first) <= PIECE:
         yield from map(parse, chain(first, items))
         return
-    context = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(workers, context, _die_with_parent) as pool:
+    with _workers() as (pool, under_way):
         pending: deque[Future[T]] = deque()
         for piece in chain(first, items):
             with warnings.catch_warnings():  # the other threads are DuckDB's, which no worker uses
                 warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
                 pending.append(pool.submit(parse, piece))
-            if len(pending) > workers + 1:
+            if len(pending) > under_way:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
 
+@contextmanager
+def _workers() -> Iterator[tuple[Executor, int]]:
+    """A cluster, or else forked processes, since threads would wait for each other's Python."""
+    # Without fork a worker starts by running the caller's script again, which is not safe.
+    can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
+    count = min(resources.cores(), _MAX_WORKERS)
+    with resources.executor() as shared:
+        if not isinstance(shared, ThreadPoolExecutor):
+            yield shared, _ON_A_CLUSTER
+        elif count < 2 or not can_fork:
+            yield shared, 1
+        else:
+            context = multiprocessing.get_context("fork")
+            with ProcessPoolExecutor(count, context, _die_with_parent) as pool:
+                yield pool, count + 1
+
+
 def _die_with_parent() -> None:
     """A worker inherits the writer's lock, so it must not outlive a killed import."""
-    from threading import Thread
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -18,6 +18,7 @@ from rumorgraph.collectors.archives.options import ImportOptions
 from rumorgraph.collectors.archives.tables import BadRow, Layout, read_table, refusal
 from rumorgraph.collectors.archives.unpacking import gunzipped
 from rumorgraph.errors import InputError
+from rumorgraph.recipe import FILE_NAME
 from rumorgraph.schema import TABLES
 from rumorgraph.store import Rows, Transaction
 from rumorgraph.urls import canonical_url, site, unwrap
@@ -27,6 +28,7 @@ T = TypeVar("T")
 BASIS = "source"  # of labels and stances that a set's own people gave
 # The observation time of rows that only fill gaps, such as a lower-cased copy of a post's text.
 WEAK = datetime(1970, 1, 1, tzinfo=UTC)
+_WORKSPACE_FOLDERS = ("store", "graphs", "cache")  # no input, though beside the user's files
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,10 @@ class Job:
         for path in self.paths:
             if path.is_file():
                 yield path.parent, [], [path.name]
-            for folder, folders, files in os.walk(path):
-                folders[:] = visible(folders)
+                continue
+            for folder, folders, files in os.walk(path, onerror=_raise):
+                own = _WORKSPACE_FOLDERS if FILE_NAME in files else ()
+                folders[:] = [name for name in visible(folders) if name not in own]
                 yield Path(folder), folders, visible(files)
 
     def find(self, *patterns: str) -> list[Path]:
@@ -83,6 +87,10 @@ class Job:
             for name in files
             if any(fnmatch(name.lower(), pattern.lower()) for pattern in patterns)
         ]
+
+    def files(self, *patterns: str) -> list[Path]:
+        """As `find`, but a file that the user named is taken whatever it is called."""
+        return list(dict.fromkeys([*filter(Path.is_file, self.paths), *self.find(*patterns)]))
 
     def not_found(self, expected: str) -> InputError:
         """The error for paths that do not hold this format."""
@@ -168,7 +176,7 @@ class Job:
 
     def add_labels(self, task: str, labels: Iterable[tuple[str, str]]) -> None:
         """Add (story, label) pairs. Two labels for one story are kept, as a conflict."""
-        rows = ((story, label, task, BASIS) for story, label in labels)
+        rows = [(story, label, task, BASIS) for story, label in labels]
         self._add_to_set("given_labels", ("story_id", "label", "task", "basis"), rows)
 
     def add_events(self, events: Iterable[tuple[str, str]]) -> None:
@@ -203,6 +211,10 @@ def story_row(story: Mapping[str, Any]) -> dict[str, Any]:
         row["canonical_url"] = canonical_url(url)
         row["publisher"] = row.get("publisher") or site(unwrap(url))
     return row
+
+
+def _raise(error: OSError) -> None:
+    raise error
 
 
 def visible(names: Iterable[str]) -> list[str]:

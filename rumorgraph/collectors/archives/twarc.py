@@ -57,8 +57,7 @@ class _Result:
 
 
 def read(job: Job) -> None:
-    paths = [path for path in job.paths if path.is_file()]
-    paths = list(dict.fromkeys(paths + job.find("*.json*", "*.ndjson*")))
+    paths = [path.absolute() for path in job.files("*.json*", "*.ndjson*")]
     job.begin_own()
     lines: Counter[Path] = Counter()
     found = 0
@@ -106,7 +105,7 @@ def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Result:
                 _add_line(parsed, line, result.counted)
         except (ValueError, OverflowError, RecursionError) as error:
             is_json = type(error) is not msgspec.DecodeError and not isinstance(error, UnicodeError)
-            if not is_json and not line.startswith((b"{", b"[{")):
+            if not line.startswith((b"{", b"[{")):
                 result.counted["error lines skipped"] += 1
             elif not is_json and piece.is_last and not content[stream.tell() :].strip():
                 result.counted["cut last lines skipped"] += 1
@@ -121,19 +120,22 @@ def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Result:
 
 def _add_line(parsed: Parsed, line: bytes, counted: Counter[str]) -> None:
     try:
-        found = _decode(line)
-    except msgspec.ValidationError as error:
-        if not re.search(rb'"(id_str|screen_name)"\s*:', line):
-            raise error
-        found = _Line(id_str="")
+        _add_json(parsed, line, counted)
     except msgspec.DecodeError:
-        if (mended := _HALF_EMOJI.sub(lambda m: m[1] or rb"\ufffd", line)) == line:
+        _add_json(parsed, _HALF_EMOJI.sub(lambda half: half[1] or rb"\ufffd", line), counted)
+
+
+def _add_json(parsed: Parsed, line: bytes, counted: Counter[str]) -> None:
+    try:
+        found = _decode(line)
+    except msgspec.ValidationError:
+        if not re.search(rb'"(id_str|screen_name)"\s*:', line):
             raise
-        return _add_line(parsed, mended, counted)
+        found = _Line(id_str="")
 
     if found.id_str is not None:
         v1.add_tweet(parsed, v1.decode_tweet(line))
-        return None
+        return
     listed = [found.data] if isinstance(found.data, v2.Post) else found.data or [found]
     first = listed[0]
     # Without twarc's note of the time, the page is known only to be no older than this.
@@ -150,7 +152,6 @@ def _add_line(parsed: Parsed, line: bytes, counted: Counter[str]) -> None:
         counted["error lines skipped"] += 1
     else:
         counted["lines without posts or users skipped"] += 1
-    return None
 
 
 def _placing(posts: pa.Table) -> pa.Table:

@@ -50,7 +50,10 @@ def read_claims(job: Job) -> None:
     for row in rows:
         claim = row["claim_id"] = row["claim_id"] or claim_id(row["text"])
         claims.append({name: row[name] for name in TABLES["claims"].columns if name in row})
-        check, review = None, row["factcheck_url"]
+        check, review, url = None, row["factcheck_url"], row["url"]
+        if url and urls.link_kind(url) is urls.LinkKind.FACTCHECK:  # or it would get the label
+            job.count("addresses of fact-checks not taken as where the claim appeared")
+            review, url = review or url, None
         if row["rating"] or review:
             # Without a review's address the rating is part of the key, so a second one is kept.
             parts = [urls.canonical_url(review)] if review else [row["publisher"] or "", claim]
@@ -60,7 +63,7 @@ def read_claims(job: Job) -> None:
                 | {"factcheck_id": check, "url": review, "source": "claims"}
                 | {"publisher": row["publisher"] or (review and urls.site(review))}
             )
-        if url := row["url"]:
+        if url:
             if not (story := known.get(urls.canonical_url(url))):
                 story, post = urls.story_id(url), urls.post_id(url)
                 about = {"story_id": story, "kind": "post" if post else "article", "post_id": post}
@@ -168,8 +171,7 @@ def read_follows(job: Job) -> None:
 
 def _read(job: Job, layout: Layout) -> pa.Table:
     """The rows of all the job's tables, with the platform's prefix on ids that have none."""
-    paths = [path for path in job.paths if path.is_file()]
-    if not (paths := list(dict.fromkeys(paths + job.find(*_TABLE_FILES)))):
+    if not (paths := job.files(*_TABLE_FILES)):
         raise job.not_found("a CSV, TSV, xlsx, JSON Lines or Parquet file")
     layout = replace(layout, map=job.options.map, from_user=True)
     rows = pa.concat_tables(job.table(path, layout) for path in paths).drop("line")

@@ -62,7 +62,7 @@ def read(job: Job) -> None:
             "files such as politifact_fake.csv, folders such as politifact/fake/ID/, or News.txt"
         )
 
-    tweet_ids = TweetIds(job)
+    tweet_ids, in_stories = TweetIds(job), set[str]()
     for source in sorted(indexes.keys() | collected.keys()):
         title = f"FakeNewsNet ({source})"
         job.begin(Published(f"fakenewsnet-{source}", title, _CITATION, LICENCE, 2019))
@@ -70,16 +70,17 @@ def read(job: Job) -> None:
             stories = tweet_ids.read_index(path, "fakenewsnet")
             job.add_stories(stories)
             job.add_labels("veracity", ((s["story_id"], path.stem[-4:].lower()) for s in stories))
-        _read_collected(job, collected[source])
+        in_stories |= _read_collected(job, collected[source])
     tweet_ids.finish()
     for folder in of_users:
-        _read_users(job, folder)
+        _read_users(job, folder, in_stories)
     for folder in first_version:
         _read_first_version(job, folder)
 
 
-def _read_collected(job: Job, folders: list[Path]) -> None:
-    stories, labels = [], []
+def _read_collected(job: Job, folders: list[Path]) -> set[str]:
+    """Returns the ids of the tweets."""
+    stories, labels, found = [], [], set[str]()
     tweets, shared = Parsed(), dict[tuple[str, str], None]()
     for folder in track(folders, "Reading stories"):
         story, path = news_id(folder.name), folder / "news content.json"
@@ -96,12 +97,14 @@ def _read_collected(job: Job, folders: list[Path]) -> None:
         if len(tweets.posts) > _BATCH or folder is folders[-1]:
             job.add_tables(tweets.tables())
             job.add("shares", [{"story_id": story, "post_id": post} for story, post in shared])
+            found.update(tweets.posts)
             tweets, shared = Parsed(), {}
     job.add_stories(stories)
     job.add_labels("veracity", labels)
+    return found
 
 
-def _read_users(job: Job, folder: Path) -> None:
+def _read_users(job: Job, folder: Path, in_stories: set[str]) -> None:
     files = json_files(folder)
     if folder.name in ("user_following", "user_followers"):
         for start in range(0, len(files), 200):
@@ -114,7 +117,8 @@ def _read_users(job: Job, folder: Path) -> None:
                 v1.add_user(parsed, job.json(file, v1.User), None)
             elif folder.name == "user_timeline_tweets":
                 for tweet in job.json(file, list[v1.Tweet]):
-                    v1.add_tweet(parsed, tweet, embedded=False)
+                    post = v1.add_tweet(parsed, tweet, embedded=False)
+                    job.count("timeline tweets that are also in a story", post in in_stories)
         if len(parsed.posts) + len(parsed.users) > _BATCH or file is files[-1]:
             job.add_tables(parsed.tables())
             parsed = Parsed()

@@ -85,7 +85,7 @@ def _read_threads(job: Job, folders: list[Path]) -> Threads:
         if not filed_as:
             _read_extras(job, threads, folder, story)
     threads.finish()
-    if len({label for _, label in rumour}) > 1 or not veracity:  # one class alone is no task
+    if folders[0].parent.name in _CLASS_FOLDERS:  # the scheme set has rumours only
         job.add_labels("rumour", rumour)
     job.add_labels("veracity", veracity)
     job.add_events(events)

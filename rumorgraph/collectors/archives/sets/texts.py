@@ -76,7 +76,9 @@ _Row = dict[str, Any]
 def _add(job: Job, rows: list[_Row], kind: str, name: Callable[[_Row], str]) -> list[str]:
     """Add rows that have a `label` and columns of `stories`. Returns their ids."""
     ids = [name(row) for row in rows]
-    job.add_labels("veracity", zip(ids, (row["label"] for row in rows), strict=True))
+    labels = list(zip(ids, (row["label"] for row in rows), strict=True))
+    job.count("repeated labels merged", len(labels) - len(set(labels)))
+    job.add_labels("veracity", labels)
     job.add_stories([
         {key: row[key] for key in row.keys() - {"line", "id", "label"}}
         | {"story_id": story, "kind": kind}
@@ -107,7 +109,7 @@ def read_isot(job: Job) -> None:
 
 
 def read_fa_kes(job: Job) -> None:
-    if not (paths := job.find("*.csv", "*.xlsx")):
+    if not (paths := job.files("*.csv", "*.xlsx")):
         raise job.not_found("FA-KES-Dataset.csv")
     job.begin(FA_KES)
     for path in paths:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,6 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -26,6 +26,7 @@ MAX_COLUMNS = 2000
 UNREADABLE = "(unreadable)"  # the column for a line of JSON that cannot be parsed
 _SEPARATORS = ",;\t|"
 _BATCH = 20_000
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 Record = tuple[int, Sequence[str]]  # a row's line and its cells
@@ -53,7 +54,7 @@ def read_grid(path: Path, content: bytes, layout: Layout, options: ImportOptions
         raise InputError(f"{path} is not {encoding}: {error}. Name its --encoding.") from None
     if not text or text.isspace():
         raise InputError(f"{path} is empty.")
-    if "\0" in text[:1000]:
+    if text[:200].count("\0") > 5:
         raise InputError(f"{path} is not a table, or it is UTF-16 and needs --encoding utf-16-le.")
     if set(path.suffixes) & set(_JSON_SUFFIXES) or re.match(r'\s*\[?\s*\{\s*"', text):
         return _json(path, text)
@@ -121,7 +122,10 @@ def _under_header(path: Path, records: Iterable[Record], layout: Layout) -> Grid
     at = scores.index(max(scores))
     header = list(start[at][1])
     rows = (record for part in (start[at + 1 :], filled) for record in part if record[1] != header)
-    return _grid(path, header, rows)
+    grid = _grid(path, header, rows)
+    if grid.lines and _TOTAL.fullmatch(grid.columns[0][-1].as_py()):
+        grid.broken[len(grid.lines) - 1] = "it is a row of totals. Remove it"
+    return grid
 
 
 def _grid(path: Path, header: list[str], records: Iterable[Record]) -> Grid:
@@ -131,6 +135,7 @@ def _grid(path: Path, header: list[str], records: Iterable[Record]) -> Grid:
     grid = Grid([cell.strip() for cell in header], [], [])
     chunks: list[list[pa.Array]] = [[] for _ in header]
     records = iter(records)
+    short, spells_out_empty = {}, False
     while batch := list(islice(records, _BATCH)):
         rows = []
         for line, cells in batch:
@@ -139,6 +144,10 @@ def _grid(path: Path, header: list[str], records: Iterable[Record]) -> Grid:
                     f"it has {len(cells)} cells where {width} are expected. "
                     "Put quotes around a cell that holds the separator"
                 )
+            elif len(cells) < width:
+                short[len(grid.lines)] = len(cells)
+            elif not cells[-1]:
+                spells_out_empty = True
             grid.lines.append(line)
             rows.append(cells[:width] if len(cells) > width else cells)
         for at, values in enumerate(zip_longest(header, *rows, fillvalue="")):
@@ -147,6 +156,10 @@ def _grid(path: Path, header: list[str], records: Iterable[Record]) -> Grid:
             except UnicodeError:
                 line = next(n for (n, _), v in zip(batch, values[1:], strict=True) if _escaped(v))
                 raise _undecodable(path, line, grid.header[at] or str(at + 1)) from None
+    # Some programs leave out a row's last empty cells. Elsewhere a short row has lost some.
+    for row, size in short.items():
+        if spells_out_empty or (size == 1 and width > 2):
+            grid.broken[row] = f"it has {size} of {width} cells. Complete or remove it"
     grid.columns = [pa.chunked_array(parts, TEXT) for parts in chunks]
     return grid
 
@@ -174,7 +187,8 @@ def _workbook(path: Path, content: bytes, layout: Layout, options: ImportOptions
             raise InputError(f"{path}: {unknown_name('sheet', options.sheet, book.sheet_names)}")
         grids = {}
         for name in [options.sheet] if options.sheet else book.sheet_names:
-            if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if rows := sheet.to_python(skip_empty_area=False):
                 records = enumerate((list(map(_text, row)) for row in rows), 1)
                 grids[name] = _under_header(path, records, layout)
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -188,7 +202,6 @@ def _workbook(path: Path, content: bytes, layout: Layout, options: ImportOptions
 
 
 def _json(path: Path, text: str) -> Grid:
-    decode = msgspec.json.Decoder(dict[str, Any]).decode
     rows: list[tuple[int, dict[str, Any]]] = []
     broken = {}
     if bad := _escaped(text):
@@ -196,22 +209,28 @@ def _json(path: Path, text: str) -> Grid:
         raise _undecodable(path, line, str(bad.start() - text.rfind("\n", 0, bad.start())))
     if re.match(r"\s*\[", text):
         try:
-            rows = list(enumerate(msgspec.json.decode(text, type=list[dict[str, Any]]), 1))
+            rows = list(enumerate(map(_as_object, json.loads(text)), 1))
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not a JSON list of objects: {error}.") from None
     else:
-        for line, source in enumerate(text.split("\n"), 1):
+        for line, source in enumerate(re.split(r"\r\n?|\n", text), 1):
             try:
                 if source.strip():
-                    rows.append((line, decode(source)))
+                    rows.append((line, _as_object(json.loads(source))))
             except (ValueError, RecursionError) as error:
                 broken[len(rows)] = f"it is not one JSON object ({error})"
                 rows.append((line, {UNREADABLE: source}))
     header = list(dict.fromkeys(name for _, row in rows for name in row))
     records = ((line, [_text(row.get(name)) for name in header]) for line, row in rows)
     grid = _grid(path, header, records)
-    grid.broken = broken
+    grid.broken |= broken
     return grid
+
+
+def _as_object(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("a row must be in braces")
+    return value
 
 
 def _parquet(path: Path, content: bytes) -> Grid:
@@ -244,5 +263,7 @@ def _text(value: Any) -> str:
     if isinstance(value, date):
         return value.isoformat()
     return (
-        msgspec.json.encode(value).decode() if isinstance(value, bool | list | dict) else str(value)
+        json.dumps(value, ensure_ascii=False, default=str)
+        if isinstance(value, bool | list | dict)
+        else str(value)
     )

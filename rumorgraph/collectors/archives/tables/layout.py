@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from rumorgraph.errors import InputError
@@ -32,7 +33,7 @@ class Layout:
     separator: str = "\t"
     quoted: bool = False
     from_user: bool = False  # so that columns left unused are worth a note
-    map: Mapping[str, str] = field(default_factory=dict)  # the user's header for a column
+    map: Mapping[str, str] = field(default_factory=dict)  # the header for a column; "" for none
 
     def __post_init__(self) -> None:
         for name in self.map.keys() - self.columns.keys():
@@ -47,27 +48,24 @@ class Layout:
 
     def match(self, header: Sequence[str]) -> dict[str, int]:
         """The position of each column that the header has."""
-        free = {_folded(cell): at for at, cell in reversed(list(enumerate(header)))}
-        found = {
-            name: free[key] for name, cell in self.map.items() if (key := _folded(cell)) in free
-        }
+        free = {folded(cell): at for at, cell in reversed(list(enumerate(header)))}
+        mapped = {name: folded(cell) for name, cell in self.map.items() if cell}
+        found = {name: free[key] for name, key in mapped.items() if key in free}
         free = {key: at for key, at in free.items() if at not in found.values()}
         wanted = {name: column for name, column in self.columns.items() if name not in self.map}
         names = [(name, name) for name in wanted]
         names += [(name, word) for name in wanted for word in wanted[name].synonyms.split()]
         for name, word in names:
-            if name not in found and (key := _folded(word)) in free:
+            if name not in found and (key := folded(word)) in free:
                 found[name] = free.pop(key)
         return found
 
     def lacking(self, found: Mapping[str, int]) -> list[str]:
         """What a header with these columns still needs."""
-        missing = [
-            f"{header!r} (from --map)" for name, header in self.map.items() if name not in found
-        ]
-        required = [name for name, column in self.columns.items() if column.required]
-        required += self.needed
-        missing += [name for name in required if name not in found and name not in self.map]
+        wanted = {name: name for name, column in self.columns.items() if column.required}
+        wanted |= {name: name for name in self.needed}
+        wanted |= {name: f"{cell!r} (from --map)" for name, cell in self.map.items() if cell}
+        missing = [shown for name, shown in wanted.items() if name not in found]
         if self.one_of and not found.keys() & self.one_of:
             missing.append(" or ".join(self.one_of))
         return missing
@@ -78,12 +76,8 @@ class Layout:
         return not self.lacking(found), len(found)
 
 
-def doubled(header: Sequence[str], position: int) -> bool:
-    """Whether another column has the same name as this one."""
-    return [_folded(cell) for cell in header].count(_folded(header[position])) > 1
-
-
-def _folded(name: str) -> str:
+@lru_cache(maxsize=1024)
+def folded(name: str) -> str:
     """The same for "Post ID", "post_id" and "postId". A unit such as "(UTC)" is left out."""
-    folded = re.sub(r"[\W_]+", "", name.casefold().replace("(utc)", ""))
-    return "unnamed" if folded in ("", "unnamed0") else folded  # as pandas writes its index
+    plain = re.sub(r"[\W_]+", "", name[:200].casefold().replace("(utc)", ""))
+    return "unnamed" if plain in ("", "unnamed0") else plain  # as pandas writes its index

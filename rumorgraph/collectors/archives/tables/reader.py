@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from rumorgraph.collectors.archives.options import ImportOptions
 from rumorgraph.collectors.archives.tables.grids import UNREADABLE, Grid, read_grid
-from rumorgraph.collectors.archives.tables.layout import Layout, doubled
+from rumorgraph.collectors.archives.tables.layout import Layout, folded
 from rumorgraph.collectors.archives.tables.values import TYPES, convert
 from rumorgraph.errors import InputError
 
@@ -47,6 +47,7 @@ def read_table(
     options = options or ImportOptions()
     grid = read_grid(path, content, layout, options)
     found = _positions(path, grid, layout)
+    names, used = list(map(folded, grid.header)), set(found.values())
     size = len(grid.lines)
     filled = np.zeros(size, bool)
     for cells in grid.columns:
@@ -60,7 +61,11 @@ def read_table(
         if name not in found:
             columns[name] = pa.nulls(size, TYPES[column.kind])
             continue
-        columns[name], wrong = convert(grid.columns[found[name]], column, options.dates)
+        cells = grid.columns[found[name]]
+        if column.kind == "time" and names[found[name]] == "date" and "time" in names:
+            used.add(clock := names.index("time"))
+            cells = pc.binary_join_element_wise(cells, grid.columns[clock], " ")
+        columns[name], wrong = convert(cells, column, options.dates)
         if column.lenient:
             counted[f"unreadable values of {name} left unknown"] += len(wrong)
             wrong = {}
@@ -84,7 +89,7 @@ def read_table(
         BadRow(path, grid.lines[row], *problems[row], dict(zip(grid.header, cells, strict=True)))
         for row, *cells in zip(wrong_rows, *originals, strict=True)
     ]
-    unused = [name for at, name in enumerate(grid.header) if name and at not in found.values()]
+    unused = [name for at, name in enumerate(grid.header) if name and at not in used]
     return Read(rows.filter(filled), bad, +counted, unused)
 
 
@@ -107,8 +112,9 @@ def _positions(path: Path, grid: Grid, layout: Layout) -> dict[str, int]:
             f"{path} has no column {' and no '.join(lacking)}. Its header has: {shown}. "
             "Check the format, or name a column with --map COLUMN=HEADER."
         )
+    names = list(map(folded, grid.header))
     for at in found.values():
-        if doubled(grid.header, at):
+        if names.count(names[at]) > 1:
             raise InputError(f"{path} has two columns called {grid.header[at]!r}. Rename one.")
     return found
 

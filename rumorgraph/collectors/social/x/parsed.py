@@ -47,8 +47,6 @@ class Parsed:
         posts = _columns("posts", POST_COLUMNS, self.posts.values())
         if posts["created_at"].null_count:
             posts["created_at"] = pc.coalesce(posts["created_at"], id_times(posts["post_id"]))
-        for escape, character in (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&")):
-            posts["text"] = pc.replace_substring(posts["text"], escape, character)
         users = _columns("users", USER_COLUMNS, self.users.values())
         return {"posts": pa.table(posts), "users": pa.table(users)}
 
@@ -61,6 +59,13 @@ def id_times(ids: pa.Array) -> pa.Array:
     milliseconds = pc.add(pc.shift_right(ids, 22), _EPOCH_MS)
     timed = pc.greater_equal(ids, _FIRST_TIMED_ID)
     return pc.if_else(timed, pc.multiply(milliseconds, 1000), None).cast(TIME)
+
+
+def unescaped(text: str | None) -> str | None:
+    """X escapes these three characters in a post's text, and no others."""
+    if text is None or "&" not in text:
+        return text
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def _merged(known: Row, new: Row) -> Row:

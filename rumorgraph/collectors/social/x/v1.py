@@ -5,7 +5,7 @@ from html import unescape
 
 import msgspec
 
-from rumorgraph.collectors.social.x.parsed import Parsed
+from rumorgraph.collectors.social.x.parsed import Parsed, unescaped
 
 _NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTHS = {name: f"{number:02}" for number, name in enumerate(_NAMES, 1)}
@@ -125,9 +125,9 @@ def _add(parsed: Parsed, tweet: Tweet, seen: str | None, embedded: bool) -> str:
     parsed.add_post((
         post_id, tweet.user and add_user(parsed, tweet.user, seen), kind, parent,
         quoted_id if kind == "reply" else None, None,
-        _iso(tweet.created_at), text, tweet.lang, urls, mentions, hashtags, _client(tweet.source),
-        likes, None if isinstance(reposts, str) else reposts, tweet.reply_count, tweet.quote_count,
-        seen,
+        _iso(tweet.created_at), unescaped(text), tweet.lang, urls, mentions, hashtags,
+        _client(tweet.source), likes, None if isinstance(reposts, str) else reposts,
+        tweet.reply_count, tweet.quote_count, seen,
     ))  # fmt: skip
     if embedded:
         for inner in filter(None, (original, quoted)):

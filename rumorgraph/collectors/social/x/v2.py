@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from rumorgraph.collectors.social.x.parsed import Parsed
+from rumorgraph.collectors.social.x.parsed import Parsed, unescaped
 
 
 class _Link(msgspec.Struct, gc=False):
@@ -184,7 +184,7 @@ def add_post(parsed: Parsed, post: Post, seen: str | None) -> str:
     parsed.add_post((
         post_id, post.author_id and "x:" + post.author_id, kind, parent,
         quoted if kind == "reply" else None, post.conversation_id and "x:" + post.conversation_id,
-        post.created_at, text, post.lang, urls, mentions, hashtags, post.source, likes, reposts,
-        counts.reply_count, counts.quote_count, seen,
+        post.created_at, unescaped(text), post.lang, urls, mentions, hashtags, post.source, likes,
+        reposts, counts.reply_count, counts.quote_count, seen,
     ))  # fmt: skip
     return post_id
