@@ -15,13 +15,11 @@ from rumorgraph.exporters.maps import named
 from rumorgraph.graphs import Batch
 from rumorgraph.graphs.convert import Packed
 from rumorgraph.graphs.targets import codes
+from rumorgraph.graphs.words import MIN_TEXTS, word_counts
 
 WORDS = 5000  # the width that Bi-GCN is written for
 
 _CLASSES = ("non-rumor", "false", "true", "unverified")  # in the order of its labels
-_NAMES_USERS = r"@\S+|\w+://\S+"
-# Han characters count one each, since Chinese has no spaces.
-_HAN, _NOT_A_WORD = r"(\p{Han})", r"[^\pL\pM\pN]+"
 
 
 class BiGcn(Exporter):
@@ -80,25 +78,18 @@ class BiGcn(Exporter):
             return "data/Twitter/data.TD_RvNN.vol_5000.txt", "data/Twitter/Twitter_label_All.txt"
         return "data/Weibo/weibotree.txt", "data/Weibo/weibo_id_label.txt"  # its layout for two
 
-    def _words(self, batch: Batch) -> tuple[np.ndarray, pa.Array]:
-        """Every word of the batch, after the row of its node."""
-        text = pc.utf8_lower(self.source.text_for_counting(batch.nodes[self.spec.nodes[0].name]))
-        for pattern, put in ((_NAMES_USERS, " "), (_HAN, r" \1 "), (_NOT_A_WORD, " ")):
-            text = pc.replace_substring_regex(text, pattern, put)
-        split = pc.split_pattern(text, " ")
-        words = split.flatten()
-        real = np.asarray(pc.not_equal(words, ""))
-        return np.asarray(pc.list_parent_indices(split))[real], words.filter(real)
+    def _counts(self, batch: Batch) -> tuple[csr_array, pa.Array]:
+        return word_counts(self.source.text_for_counting(batch.nodes[self.spec.nodes[0].name]))
 
     def _vocabulary(self) -> pa.Array:
-        """The commonest words of the training split. One that occurs once could point to a post."""
-        counts: Counter[str] = Counter()
+        """The words that most texts of the training split have."""
+        texts: Counter[str] = Counter()
         for batch in self.source.batches():
-            rows, words = self._words(batch)
-            graph = batch.nodes[self.spec.nodes[0].name].rows["graph"].to_numpy()[rows]
-            tally = words.filter(batch.split[graph] == 0).value_counts()
-            counts.update(dict(zip(*(each.to_pylist() for each in tally.flatten()), strict=True)))
-        ranked = sorted((-count, word) for word, count in counts.items() if count > 1)
+            counts, words = self._counts(batch)
+            graph = batch.nodes[self.spec.nodes[0].name].rows["graph"].to_numpy()
+            tally = np.bincount(counts[batch.split[graph] == 0].indices, minlength=len(words))
+            texts.update(dict(zip(words.to_pylist(), tally.tolist(), strict=True)))
+        ranked = sorted((-count, word) for word, count in texts.items() if count >= MIN_TEXTS)
         if not ranked:
             self.refuse(
                 "it holds word counts, and the training split has no text that may be shown"
@@ -108,10 +99,13 @@ class BiGcn(Exporter):
     def _tree_lines(self, batch: Batch, start: int, vocabulary: pa.Array) -> pa.Array:
         nodes = Packed(batch.nodes[self.spec.nodes[0].name].offsets, {})
         graph, size = nodes.graph, nodes.offsets[-1]
-        rows, words = self._words(batch)
-        column = codes(words, vocabulary)
-        rows, column = rows[column >= 0], column[column >= 0]
-        counts = csr_array((np.ones(len(rows), int), (rows, column)), (size, WORDS))
+        found, words = self._counts(batch)
+        cells = found.tocoo()
+        column = codes(words, vocabulary)[cells.col]
+        known = column >= 0
+        counts = csr_array(
+            (cells.data[known], (cells.row[known], column[known])), (size, WORDS), int
+        )
         bags = pc.if_else(np.diff(counts.indptr) > 0, lines.sparse_vectors(counts), "0:0")
         source, target = batch.edge_index(self.spec.edges[0].relation, joined=True)
         parent = np.zeros(size, int)
@@ -119,7 +113,7 @@ class BiGcn(Exporter):
         sizes: list[Any] = []
         if self._four_classes:
             parents = np.bincount(graph[np.unique(source)], minlength=len(batch))
-            longest = np.maximum.reduceat(np.bincount(rows, minlength=size), nodes.offsets[:-1])
+            longest = np.maximum.reduceat(counts.sum(axis=1), nodes.offsets[:-1])
             sizes = [parents[graph], "\t", longest[graph], "\t"]
         above = lines.text(pa.array(parent, mask=parent == 0)).fill_null("None")
         return lines.joined(

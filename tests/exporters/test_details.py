@@ -11,9 +11,9 @@ from rumorgraph.errors import InputError
 from rumorgraph.exporters import lines, markup
 from rumorgraph.graphs import SPLITS
 from tests.exporters import checks, checks_toolkits, read_pyg
+from tests.exporters.folders import checked
 from tests.exporters.oracle import assert_same, expected
 from tests.exporters.sets import AWKWARD, SPECS, make
-from tests.exporters.test_formats import checked
 
 
 def test_what_a_format_drops_is_said(workspace, cli):

@@ -10,6 +10,8 @@ import pytest
 from rumorgraph import Workspace
 from rumorgraph.sandbox import World
 
+pytestmark = pytest.mark.real
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WITHOUT_US = (
     "import runpy, sys; sys.modules['rumorgraph'] = None; del sys.argv[0];"
@@ -34,7 +36,7 @@ def run(example, workspace, format):
     return dict(line.split(": ") for line in done.stdout.splitlines() if ": " in line)
 
 
-@pytest.mark.parametrize("toolkit", ["pyg", pytest.param("dgl", marks=pytest.mark.real)])
+@pytest.mark.parametrize("toolkit", ["pyg", "dgl"])
 def test_training_gets_above_chance(simulated, toolkit):
     printed = run(f"train_{toolkit}.py", simulated, toolkit)
     assert printed["classes"] == "true false"

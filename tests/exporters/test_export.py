@@ -13,12 +13,8 @@ import pytest
 from rumorgraph.errors import InputError, RecipeError
 from rumorgraph.exporters.pyg import Pyg
 from rumorgraph.sandbox import World
+from tests.exporters.folders import contents
 from tests.exporters.sets import make
-
-
-def contents(folder):
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Every set in every format: the reader gives back the GraphSet, or the export is refused."""
 
-import json
 import re
 import sys
 from contextlib import chdir
@@ -13,9 +12,8 @@ from rumorgraph.builders import KINDS
 from rumorgraph.errors import InputError
 from rumorgraph.exporters import FORMATS
 from tests.exporters import checks, checks_toolkits
+from tests.exporters.folders import checked, contents, readable
 from tests.exporters.sets import SECRETS, SPECS, make
-from tests.exporters.test_export import contents
-from tests.exporters.test_privacy import readable
 
 real = pytest.mark.real
 CHECKS = [
@@ -43,19 +41,6 @@ def made(tmp_path_factory):
     for name in SPECS:
         make(workspace, name, gaps=name != "reviews")
     return workspace
-
-
-def checked(workspace, name, format, check, folder):
-    """True if it was read back, False if it was refused as it should be."""
-    try:
-        workspace.export(name, format, folder, ids="real")
-    except InputError as error:
-        fits = re.fullmatch(rf"Cannot export {name} as {format}: .+ --format (\S+)\.", str(error))
-        assert fits and fits[1] in ("pyg", "dgl"), error
-        assert not folder.exists()
-        return False
-    check(folder, workspace.graphs(name), json.loads((folder / "manifest.json").read_bytes()))
-    return True
 
 
 def test_every_format_has_a_check():
@@ -122,3 +107,9 @@ def test_the_cards_lines_load_the_export_and_leave_it_replaceable(
     sys.modules.pop("dataset", None)
     written = made.export(sample(format), format, out, text=True)
     assert sorted(contents(out)) == written["files"]
+
+
+@real
+def test_the_fang_preset_fits_its_format(small_world, tmp_path):
+    small_world.build("hetero", "fang", preset="fang")
+    assert checked(small_world, "fang", "fang", checks.fang, tmp_path / "out")

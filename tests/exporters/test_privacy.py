@@ -1,6 +1,5 @@
 """What an export shows of users and posts."""
 
-import gzip
 import json
 import os
 from pathlib import Path
@@ -13,21 +12,13 @@ from rumorgraph import Workspace
 from rumorgraph.errors import WorkspaceError
 from rumorgraph.sandbox import World
 from tests.exporters import read_pyg
+from tests.exporters.folders import readable
 from tests.exporters.oracle import expected
 from tests.exporters.sets import AWKWARD, SECRETS, SPECS, make
 
 
 def mapped(written, table):
     return pq.read_table(Path(written["out"]) / "map" / f"{table}.parquet").to_pydict()
-
-
-def readable(folder):
-    """Every file's content, unpacked."""
-    for path in (path for path in Path(folder).rglob("*") if path.is_file()):
-        if path.suffix == ".parquet":
-            yield path, repr(pq.read_table(path).to_pydict()).encode()
-        else:
-            yield path, (gzip.decompress if path.suffix == ".gz" else bytes)(path.read_bytes())
 
 
 @pytest.mark.parametrize("name", SPECS)

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.real
 
 def test_pyg_and_dgl_load_pheme_as_upfd(data, tmp_path):
     workspace, out = Workspace(tmp_path / "workspace"), tmp_path / "out"
-    workspace.import_("pheme", data("social/pheme"))
+    workspace.import_("pheme", data("social/all-rnr-annotated-threads"))
     workspace.build("propagation", shape="tree")
     assert workspace.export("propagation", "upfd", out, ids="real")["graphs"] == 5718
     manifest = json.loads((out / "manifest.json").read_bytes())
