@@ -1,4 +1,4 @@
-"""python -m benchmarks.labelling [--full]"""
+"""python -m benchmarks.labelling [--full] [--min-confidence X]"""
 
 import click
 
@@ -13,14 +13,19 @@ def show(title, figures):
 
 @click.command()
 @click.option("--full", is_flag=True, help="Read all of FNC-1, not 500 of its pairs.")
-def main(full):
+@click.option("--min-confidence", "least", default=scores.DEFAULTS.min_confidence)
+def main(full, least):
     """Print the quality of labelling. The first run takes some minutes, and later ones seconds."""
     for name, read in scores.verdicts().items():
         show(f"MuMiN, {read.total()} rows of {name}", dict(read.most_common()))
     show("CheckThat! 2020, test", scores.claim_matching())
-    show("Emergent, test", scores.support(sets.emergent("test")))
-    show("FNC-1, related test pairs", scores.support(scores.fnc_related(None if full else 500)))
-    show("MisInfoText, both steps", scores.both_steps(sets.misinfotext()))
+    show("Emergent, test", scores.support(sets.emergent("test"), least))
+    show(
+        "FNC-1, related test pairs",
+        scores.support(scores.fnc_related(None if full else 500), least),
+    )
+    show("MisInfoText, both steps", scores.snopes_links(least))
+    show("AVeriTeC, evidence against refuted claims", scores.evidence(least))
 
 
 main()

@@ -3,11 +3,13 @@
 import random
 from collections import Counter
 from functools import cache
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.data import real_data
 from benchmarks.labelling import MODEL_CACHE, sets
+from rumorgraph import Workspace
 from rumorgraph.labelers import normalize_verdict
 from rumorgraph.labelers.alignment import matching
 from rumorgraph.labelers.alignment.excerpts import opening
@@ -66,13 +68,12 @@ def claim_matching(split="test", least=DEFAULTS.min_match):
     }
 
 
-def support(examples, about=None):
-    """`about` says which examples passed the first step. By default, all are taken to."""
+def support(examples, least=DEFAULTS.min_confidence):
+    """The second step alone."""
     found = stands([Case(*example[:3]) for example in examples], MODEL_CACHE)
     truth = np.array([example.relation for example in examples])
     said = np.array([stand.relation for stand in found])
-    sure = np.array([stand.is_sure(DEFAULTS.min_confidence) for stand in found])
-    sure &= True if about is None else about
+    sure = np.array([stand.is_sure(least) for stand in found])
     given, monti = sure & (said == "supports"), sure & (said != "discusses")
     return {
         "examples": len(examples),
@@ -86,18 +87,55 @@ def support(examples, about=None):
     }
 
 
-def both_steps(examples):
-    """As in a workspace that holds all the examples' claims."""
-    claims = sorted({example.claim for example in examples})
-    texts = [opening(example.title, example.text) for example in examples]
-    best = [found[0] for found in matching.match(Index(claims, MODEL_CACHE), texts)]
-    about = [
-        claims[match.row] == example.claim and match.chance >= DEFAULTS.min_match
-        for match, example in zip(best, examples, strict=True)
-    ]
-    scores = support(examples, np.array(about))
-    del scores["accuracy"]  # the second step has no answer for an unrelated page
-    return scores | {"linked": sum(about)}
+def cited(pages, least):
+    """Label a workspace whose fact-checks cite the pages. Gives each one's relation and label."""
+    tables = {"claims": [], "factchecks": [], "appearances": [], "stories": []}
+    for number, page in enumerate(pages):
+        claim, story = {"claim_id": page.example.claim}, {"story_id": f"page:{number:05}"}
+        ruling = {"factcheck_id": page.example.claim, "rating": page.rating, "url": page.factcheck}
+        tables["claims"].append(claim | {"text": page.example.claim})
+        tables["factchecks"].append(claim | ruling)
+        tables["appearances"].append(claim | story | {"role": "cited"})
+        text = {"title": page.example.title, "text": page.example.text}
+        tables["stories"].append(story | text | {"url": page.url})
+    with TemporaryDirectory() as folder:
+        workspace = Workspace(folder)
+        workspace.recipe_path.write_text(f"labels.min_confidence = {least}")
+        workspace.cache = MODEL_CACHE
+        with workspace.store.transaction("benchmark") as change:
+            for name, rows in tables.items():
+                change.observe(name, rows)
+        workspace.label()
+        return workspace.sql("""
+            SELECT relation, method, label FROM appearances
+            LEFT JOIN links USING (story_id, claim_id) LEFT JOIN labels USING (story_id)
+            ORDER BY story_id
+        """)
+
+
+def snopes_links(least=DEFAULTS.min_confidence):
+    pages = sets.misinfotext()
+    truth = np.array([page.example.relation == "supports" for page in pages])
+    found = cited(pages, least)
+    given = np.array([row["relation"] == "supports" for row in found])
+    matched = np.array([row["method"] == "match+nli" for row in found])
+    return {
+        "pages": len(pages),
+        "supporting": int(truth.sum()),
+        "matched": int(matched.sum()),
+        "said_to_support": int(given.sum()),
+        "precision": np.mean(truth[given]),
+        "recall": np.mean(given[truth]),
+    }
+
+
+def evidence(least=DEFAULTS.min_confidence):
+    found = cited(sets.averitec_evidence(), least)
+    return {
+        "passages": len(found),
+        "matched": sum(row["method"] == "match+nli" for row in found),
+        "labelled_false": sum(row["label"] == "false" for row in found),
+    }
 
 
 def fnc_related(size=None, split="competition_test"):

@@ -1,11 +1,13 @@
 """Readers of the public sets that labelling is measured on."""
 
 import csv
+import json
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.data import real_data
+from rumorgraph.urls import story_id
 
 csv.field_size_limit(1 << 24)
 
@@ -15,6 +17,13 @@ class Example(NamedTuple):
     title: str
     text: str
     relation: str
+
+
+class Cited(NamedTuple):
+    example: Example
+    url: str
+    rating: str
+    factcheck: str
 
 
 def rows(path: Path, delimiter: str = ",") -> list[dict[str, str]]:
@@ -73,18 +82,43 @@ def fnc(split: str = "competition_test") -> list[Example]:
     ]
 
 
-def misinfotext() -> list[Example]:
+def misinfotext() -> list[Cited]:
     """The pages that Snopes links to, where the set's two main annotators agree on them."""
     relations = {"right": "supports", "debunking": "denies"}
     return [
-        Example(
-            row["article_claim_phase1"],
-            row["article_title_phase2"],
-            row["original_article_text_phase2"],
-            relations.get(label, label),
+        Cited(
+            Example(
+                row["article_claim_phase1"],
+                row["article_title_phase2"],
+                row["original_article_text_phase2"],
+                relations.get(label, label),
+            ),
+            row["article_origin_url_phase1"],
+            row["fact_rating_phase1"],
+            row["snopes_url_phase1"],
         )
         for row in rows(real_data("facts/misinfotext") / "snopes_checked_v02.csv")
         if (label := row["Jerry-label"].strip().lower()) == row["Jill-label"].strip().lower()
+    ]
+
+
+def averitec_evidence() -> list[Cited]:
+    """Passages that annotators copied from sources to refute a claim, less the claim's origin."""
+    claims = json.loads(next(real_data("facts/averitec").rglob("dev.json")).read_bytes())
+    return [
+        Cited(
+            Example(claim["claim"], "", answer["answer"], "evidence"),
+            answer["source_url"],
+            claim["label"],
+            claim["fact_checking_article"],
+        )
+        for claim in claims
+        if claim["label"] == "Refuted"
+        for question in claim["questions"]
+        for answer in question["answers"]
+        if answer["answer_type"] == "Extractive"
+        and answer["source_url"].startswith("http")
+        and story_id(answer["source_url"]) != story_id(claim["original_claim_url"] or "")
     ]
 
 

@@ -53,7 +53,7 @@ class Selector:
         selection.claims = [key for keys in sets for key in keys if key in self.claims]
 
         told: dict[str | None, list[str]] = defaultdict(list)
-        for label in labels.values():
+        for label in sorted(labels.values(), key=lambda label: label.basis == "model"):
             told[label.claim_id].append(label.story_id)
         fruitful = [name for name in selection.claims if name in told]
         sets, rest = self._sets(fruitful, controls, settings.balance_ratio)
@@ -63,7 +63,10 @@ class Selector:
                 f"within {settings.balance_days} days. Collect more fact-checks, or list outlets "
                 "under [sources.controls]."
             )
-        if not (settings.balance and sets):
+        if settings.balance and sets:
+            for keys in sets:
+                _even_out(keys, told)
+        else:
             sets += self._alternating(rest)
         self._rank(selection, sets, told)
         # What a person labelled is wanted, whatever its claim.
@@ -131,6 +134,13 @@ class Selector:
         pairs = near_pairs(tfidf([*map(_heading, controls), *doubted]), _TOO_NEAR)
         near = set(pairs[pairs[:, 1] >= len(controls), 0].tolist())
         return [story for row, story in enumerate(controls) if row not in near]
+
+
+def _even_out(keys: list[str], told: dict[str | None, list[str]]) -> None:
+    """A false claim tends to have more stories than its match, which would undo the balance."""
+    first, *others = (len(told[key]) if key in told else 1 for key in keys)
+    for key in filter(told.__contains__, keys):
+        del told[key][min(first, max(others)) :]
 
 
 def _item(

@@ -40,6 +40,12 @@ def test_the_ratio_and_the_switch_widen_the_choice(lopsided):
     assert sorted(selected(lopsided)) == ["bridge", "match", "old", "true"]
 
 
+def test_a_claim_with_many_stories_does_not_undo_the_balance(world):
+    world.check("Bees can count", "True", url("t1"), url("t2"))
+    world.check("Bees can vote", "False", *(url(f"f{number}") for number in range(9)))
+    assert [name[0] for name in selected(world)] in (list("tftf"), list("ftft"))
+
+
 def test_one_class_is_collected_whole_with_a_warning(world):
     world.check("The mayor sold the harbour bridge", "False", url("a"), url("b"))
     assert sorted(selected(world)) == ["a", "b"]

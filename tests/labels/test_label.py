@@ -101,6 +101,24 @@ def test_the_recipe_maps_verdicts_to_classes(world, cli):
     assert "mixd" in cli.fails("-C", world.workspace.path, "label")
 
 
+def test_missing_models_leave_labelling_by_rule_and_say_so(world):
+    world.check(MOON, "False", A)
+    world.check(MOON, "False", B, role="cited")
+    world.story(B, title=MOON)
+    result = world.label()
+    assert result["labels"] == {"false": 1}
+    assert result["unlabelled"] == {"the alignment models are not installed": 1}
+    assert "Only the stories that fact-checks name" in result["notes"][0]
+
+
+def test_other_languages_are_not_given_to_the_models(world):
+    world.check(MOON, "False", A, B, C, role="search")
+    world.story(A, title="La llegada a la Luna se rodó en un estudio de Nevada")
+    world.story(B, text="Высадку на Луну сняли в Неваде")
+    world.story(C, title="Nevada studio", language="nl")
+    assert world.label()["unlabelled"] == {"the models read only English": 3}
+
+
 @pytest.mark.parametrize("role", ["cited", "search"])
 def test_without_models_other_links_give_no_label(world, role):
     world.recipe("align = false")

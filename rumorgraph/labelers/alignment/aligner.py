@@ -10,6 +10,7 @@ from rumorgraph.labelers.alignment.retrieval import Index
 from rumorgraph.labelers.alignment.support import Case, Stand, stands
 from rumorgraph.labelers.claims import Claim
 from rumorgraph.labelers.stories import MATCHED, READ, UNREAD, Link, Story
+from rumorgraph.labelers.verdicts.verdict import TRUTHFUL
 from rumorgraph.recipe.labels import LabelSettings
 from rumorgraph.text.pairs import NLI, RERANKER, require
 
@@ -58,7 +59,7 @@ def align(
 
     cases = [Case(claim.text, story.title, story.text) for story, claim in about]
     for (story, claim), stand in zip(about, stands(cases, cache), strict=True):
-        relation, reason = _relation(stand, settings.min_confidence)
+        relation, reason = _relation(stand, story, claim, settings.min_confidence)
         add(claim.claim_id, story, relation, READ, round(stand.confidence, 3), reason)
     return list(links.values())
 
@@ -74,9 +75,14 @@ def _matches(stories: list[Story], claims: list[Claim], cache: Path | None) -> l
     return [[(claims[row], round(chance, 3)) for row, chance in matches] for matches in found]
 
 
-def _relation(stand: Stand, least: float) -> tuple[str, str]:
+def _relation(stand: Stand, story: Story, claim: Claim, least: float) -> tuple[str, str]:
     if stand.objection:
         return "unsure", stand.objection
     if not stand.is_sure(least):
         return "unsure", f"it probably {stand.relation} its claim, but the model is not sure"
+    # A false claim is often a real story with one detail changed, and its fact-check cites the
+    # real one, which reads just as if it supported the claim.
+    true = claim.ruling and claim.ruling.verdict in TRUTHFUL
+    if stand.relation == "supports" and story.claims("cited") and not (true or stand.entails):
+        return "unsure", "a fact-check cites it, and it states only a part of the claim"
     return stand.relation, f"it {stand.relation} its claim"

@@ -22,7 +22,7 @@ def plain(text: str) -> str:
 
 def opening(title: str, text: str) -> str:
     """What is matched with claims."""
-    return plain(f"{title[:LEAD]} {text[:LEAD]}")[:_OPENING]
+    return plain(f"{title} {text}".lstrip()[:LEAD])[:_OPENING]
 
 
 def passage(claim: str, title: str, text: str) -> str:
@@ -36,9 +36,9 @@ def passage(claim: str, title: str, text: str) -> str:
     return headline if headline and 2 * shared(headline) >= shared(best) else best
 
 
-def every_excerpt(title: str, text: str) -> list[str]:
-    """All that the cache may know a story by, so that it can be forgotten."""
-    return [opening(title, text), plain(title)[:_SHORT], *_sentences(text)]
+def every_excerpt(text: str) -> list[str]:
+    """All that the cache may hold of a title, a text or the two joined, for forgetting it."""
+    return [opening("", text), plain(text)[:_SHORT], *_sentences(text)]
 
 
 def _sentences(text: str) -> list[str]:

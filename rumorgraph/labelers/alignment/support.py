@@ -12,7 +12,7 @@ from rumorgraph.labelers.alignment.head import shipped
 from rumorgraph.text.cache import Floats
 from rumorgraph.text.pairs import entailment
 
-_CONTRADICTION = 0  # among the NLI model's outputs
+_CONTRADICTION, _ENTAILMENT = 0, 1  # among the NLI model's outputs
 
 
 class Case(NamedTuple):
@@ -25,6 +25,7 @@ class Stand(NamedTuple):
     relation: str  # the likeliest of supports, denies and discusses
     confidence: float
     objection: str | None  # why the model is not to be believed here, however confident
+    entails: bool  # whether the passage states the whole claim, by the NLI model's own output
 
     def is_sure(self, least: float) -> bool:
         return self.confidence >= least and not self.objection
@@ -46,7 +47,8 @@ def stands(cases: Sequence[Case], cache: Path | None) -> list[Stand]:
     found = []
     for case, chances, own in zip(cases, head.probabilities(rows), logits, strict=True):
         relation = head.classes[chances.argmax()]
-        found.append(Stand(relation, float(chances.max()), objection(case, relation, own)))
+        why = objection(case, relation, own)
+        found.append(Stand(relation, float(chances.max()), why, own.argmax() == _ENTAILMENT))
     return found
 
 
