@@ -46,8 +46,9 @@ class Request:
         return content_id("structure", self.kind, str(builder.revision), options, *digests)
 
     def inputs(self, snapshot: Snapshot) -> str:
-        """Fingerprints all that decides the GraphSet. Builds write `splits`, so it is not here."""
-        files = snapshot.fingerprint(*(TABLES.keys() - {"splits"}))
+        """Fingerprints all that decides the GraphSet."""
+        # Builds write `splits` themselves, and no builder reads `fetches`.
+        files = snapshot.fingerprint(*(TABLES.keys() - {"splits", "fetches"}))
         state = self.version, self.as_of, list(self.frozen), snapshot.redactions
         return content_id(
             "inputs", self.structure(), self.split.model_dump_json(), repr(state), *files

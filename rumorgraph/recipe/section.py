@@ -47,12 +47,12 @@ class Section(BaseModel):
 def _keys(section: type[BaseModel], path: list[str]) -> list[str]:
     for step in path:
         if field := section.model_fields.get(step):
-            section = _section_in(field.annotation) or section
+            section = section_in(field.annotation) or section
     return [field.alias or name for name, field in section.model_fields.items()]
 
 
-def _section_in(annotation: Any) -> type[BaseModel] | None:
+def section_in(annotation: Any) -> type[BaseModel] | None:
     if arguments := get_args(annotation):
-        return next(filter(None, map(_section_in, arguments)), None)
+        return next(filter(None, map(section_in, arguments)), None)
     is_section = isinstance(annotation, type) and issubclass(annotation, BaseModel)
     return annotation if is_section else None

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
+
 from rumorgraph.schema import TABLES
 from rumorgraph.store.redaction import affected, digest, name_gone, redact
 from rumorgraph.store.snapshot import File
@@ -48,7 +50,12 @@ def find(change: Transaction, ids: Iterable[str]) -> Found:
 
 
 def forget(
-    change: Transaction, journal: sqlite3.Connection, found: Found, cause: str, exports: list[Any]
+    change: Transaction,
+    journal: sqlite3.Connection,
+    found: Found,
+    cause: str,
+    suppress: list[str],
+    exports: list[Any],
 ) -> None:
     """Add to the commit all that takes `found` out of the store. Call it after `find`."""
     db, before = change.db, change.before
@@ -83,7 +90,8 @@ def forget(
                 if not table.derived or removed is None or commit < removed:
                     taken[name] += sum(rows for since, rows in tally if since <= commit)
 
-    digests = db.sql(f"SELECT {digest('id')} FROM gone").fetchall()
+    db.register("barred", pa.table({"id": pa.array(suppress, pa.string())}))
+    digests = db.sql(f"SELECT {digest('id')} FROM barred").fetchall()
     change.also(lambda j: j.executemany("INSERT OR IGNORE INTO suppressed VALUES (?)", digests))
     change.also(lambda j: purge(j, found.ids))
     if any(copies.values()):

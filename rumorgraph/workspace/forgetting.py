@@ -8,8 +8,8 @@ from pathlib import Path
 
 from rumorgraph.errors import InputError, RumorgraphError
 from rumorgraph.schema import TABLES
+from rumorgraph.schema.ids import REPOST
 from rumorgraph.store.forgetting import find, forget, scrub
-from rumorgraph.store.sql import arrow, database
 from rumorgraph.workspace.base import Result
 from rumorgraph.workspace.building import Building
 from rumorgraph.workspace.collecting import Collecting
@@ -29,8 +29,8 @@ class Forgetting(Collecting, Exporting, Building):
         with self.store.writing("forget"):
             self._recover()  # replies that a crash left unparsed may hold more of theirs
             named = self._resolve(ids)
-            done = self._redact(named, "a request") if named else None
-            deleted = self._redact(self._deleted(), "deleted at the source")
+            done = self._redact(named) if named else None
+            deleted = self._redact(*self._deleted())
             return (done or deleted) | self._finish_purge(patience)
 
     def _resolve(self, names: Iterable[str]) -> list[str]:
@@ -68,17 +68,28 @@ class Forgetting(Collecting, Exporting, Building):
                 ids.append(str(linked))
         return ids
 
-    def _deleted(self) -> list[str]:
-        """The users and posts that have a tombstone."""
-        with self.store.snapshot() as snapshot, database() as db:
-            queries = (
-                f"SELECT {TABLES[name].key[0]} FROM ({snapshot.merged(TABLES[name])}) WHERE deleted"
-                for name in ("posts", "users")
-            )
-            return list(arrow(db, " UNION ALL ".join(queries))[0].to_pylist())
+    def _deleted(self) -> tuple[list[str], set[str]]:
+        """The users and posts that have a tombstone, and those of them that can come back."""
+        with self.store.snapshot() as snapshot, snapshot.connect() as db:
+            found = db.sql(f"""
+                WITH hidden AS (
+                    SELECT subject FROM fetches
+                    WHERE outcome IN ('deactivated', 'suspended', 'protected'))
+                SELECT id, coalesce(id IN (FROM hidden) OR user_id IN (FROM hidden), false)
+                    OR contains(id, '{REPOST}')
+                FROM (
+                    SELECT post_id AS id, user_id, deleted FROM ({snapshot.merged(TABLES["posts"])})
+                    UNION ALL
+                    SELECT user_id, user_id, deleted FROM ({snapshot.merged(TABLES["users"])}))
+                WHERE deleted
+            """).fetchall()
+        return [id_ for id_, _ in found], {id_ for id_, reversible in found if reversible}
 
-    def _redact(self, ids: list[str], cause: str) -> Result:
-        """One commit takes them out of the tables, every version and the journal's replies."""
+    def _redact(self, ids: list[str], may_return: set[str] | None = None) -> Result:
+        """One commit takes them out of the tables, every version and the journal's replies.
+
+        Without `may_return` this is a request, and all that goes is suppressed.
+        """
         from rumorgraph.text import cache
 
         if not ids:
@@ -90,7 +101,11 @@ class Forgetting(Collecting, Exporting, Building):
                 {key: each[key] for key in ("out", "name", "format", "written_at")}
                 for each in self.exports_holding(found.ids)
             ]
-            forget(change, journal, found, cause, exports)
+            if may_return is None:
+                forget(change, journal, found, "a request", found.ids, exports)
+            else:
+                for_good = [id_ for id_ in ids if id_ not in may_return]
+                forget(change, journal, found, "deleted at the source", for_good, exports)
         return {"users": found.users, "posts": found.posts, "exports": exports}
 
     def _finish_purge(self, patience: float) -> Result:

@@ -1,6 +1,4 @@
 import sqlite3
-import subprocess
-import sys
 import zlib
 from contextlib import ExitStack, closing, suppress
 
@@ -8,9 +6,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rumorgraph import Workspace
 from rumorgraph.errors import WorkspaceError
 from rumorgraph.sandbox import Sandbox, World
+from tests.store.crashes import interrupted
 
 
 def holders(folder, marker):
@@ -163,31 +161,16 @@ def test_a_name_that_cannot_be_told_forgets_nothing(cli, filled, marked, name):
     assert holders(filled.path, MARKER)
 
 
-# Stops at the Nth write to disk, as a kill or as a full disk would. Forking saves the start-up.
-INTERRUPTED = """
-import os, shutil, sys
-from rumorgraph import Workspace
-import rumorgraph.builders.build, rumorgraph.builders.propagation
-
-source, post, how = sys.argv[1:]
-for stop in range(1, 200, 3):
-    folder = f"{source}-{stop}"
-    shutil.copytree(source, folder)
-    if not (child := os.fork()):
-        calls, fsync = iter(range(1, stop)), os.fsync
-        def counted(descriptor):
-            if not next(calls, 0):
-                os._exit(9) if how == "kill" else os.write(os.open("/dev/full", os.O_WRONLY), b"0")
-            fsync(descriptor)
-        os.fsync = counted
-        try:
-            Workspace(folder).forget(post)
-        except OSError:
-            os._exit(9)
-        os._exit(0)
-    if not os.waitpid(child, 0)[1]:
-        break
-"""
+def test_a_deactivated_account_is_purged_but_may_return(filled, marked, observe):
+    user = {"user_id": marked["user_id"]}
+    asked = {"subject": marked["user_id"], "kind": "profile", "service": "bluesky"}
+    observe("fetches", [asked | {"outcome": "deactivated"}])
+    observe("users", [user | {"deleted": True}])
+    observe("posts", [marked | {"deleted": True}])
+    filled.forget()
+    assert holders(filled.path, MARKER) == set()
+    observe("posts", [marked | {"text": MARKER}])
+    assert holders(filled.path, MARKER)
 
 
 @pytest.mark.parametrize("how", ["kill", "full"])
@@ -196,18 +179,15 @@ def test_an_interrupted_purge_leaves_the_old_state_or_the_new(filled, marked, ho
     filled.release("v1")
     query = "SELECT (SELECT count(*) FROM posts) AS posts, (SELECT count(*) FROM shares) AS shares"
     old = filled.sql(query)
-    subprocess.run(
-        [sys.executable, "-c", INTERRUPTED, filled.path, marked["post_id"], how], check=True
-    )
+    copies = interrupted(filled, f"workspace.forget({marked['post_id']!r})", how, every=5)
     filled.forget(marked["post_id"])
     new, seen = filled.sql(query), []
-    for folder in filled.path.parent.glob("workspace-*"):
-        stopped = Workspace(folder)
+    for stopped in copies:
         seen.append(stopped.sql(query))
         if seen[-1] == new:
             with suppress(WorkspaceError):  # graphs that may hold it are refused
-                (shard,) = stopped.graphs("propagation").shards()
-                assert marked["post_id"] not in shard.nodes["post"]["id"].to_pylist()
+                ids = next(stopped.graphs("propagation").shards()).nodes["post"]["id"]
+                assert marked["post_id"] not in ids.to_pylist()
         assert not stopped.forget(marked["post_id"])["unfinished"]
-        assert stopped.sql(query) == new and holders(folder, MARKER) == set()
+        assert stopped.sql(query) == new and holders(stopped.path, MARKER) == set()
     assert old != new and old in seen and new in seen and all(s in (old, new) for s in seen)

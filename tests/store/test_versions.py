@@ -7,6 +7,7 @@ import pytest
 from rumorgraph.errors import InputError
 from rumorgraph.store import merge, migrations
 from rumorgraph.store.versions import checksums
+from tests.store.crashes import interrupted
 
 
 def exported(workspace, version):
@@ -148,3 +149,24 @@ def test_a_migration_runs_once_and_one_that_fails_changes_nothing(filled):
             assert journal.execute("SELECT * FROM later").fetchall() == []
     finally:
         migrations.STEPS[:] = released
+
+
+@pytest.mark.parametrize("how", ["kill", "full"])
+def test_an_interrupted_compaction_or_release_leaves_the_old_state_or_the_new(
+    workspace, observe, how
+):
+    for number in range(merge.MAX_SMALL_FILES):
+        observe("stories", [{"story_id": f"s{number}"}])
+    action = """
+with workspace.store.transaction("test") as change:
+    change.observe("stories", [{"story_id": "last"}])
+workspace.release("v1", shareable=True)
+"""
+    seen = set()
+    for stopped in interrupted(workspace, action, how):
+        status = stopped.status()
+        seen.add((status["tables"]["stories"] - merge.MAX_SMALL_FILES, len(status["versions"])))
+        released = stopped.release("v1", shareable=True)
+        assert released["checksums"]["stories"]["rows"] == status["tables"]["stories"]
+        assert [path.name for path in (stopped.path / "releases").iterdir()] == ["v1"]
+    assert seen == {(0, 0), (1, 1)}
