@@ -49,6 +49,7 @@ TABLES = [
             "url": TEXT,  # as found
             "factcheck_id": TEXT,
             "position": COUNT,  # among the fact-check's links
+            "source": TEXT,
         },
     ),
     Table(
@@ -56,7 +57,7 @@ TABLES = [
         ("story_id",),
         {
             "story_id": TEXT,
-            # article, post, statement, product, media; without a label: link, factcheck, profile
+            # article, post, statement, product; without a label: link, factcheck, profile
             "kind": TEXT,
             "url": TEXT,  # as found, since search needs that spelling
             "canonical_url": TEXT,

@@ -9,9 +9,10 @@ from rumorgraph.urls.parts import MAX_LENGTH, respell, split
 from rumorgraph.urls.tracking import clean_query
 
 MAX_WRAPPERS = 16
+_MOST_AMPS = 10  # each costs a pass over the path
 
 _AMP = re.compile(
-    r"(?<=[^/])(?:/amp|\.amp|/amp\.html)$|\.amp(?=\.html$)|^/amp(?:html)?(?=/.*[\d-])"
+    r"(?<=[^/])/amp(?:\.html)?$|(?<![./])\.amp(?=\.html$|$)|^/amp(?:html)?(?=/.*[\d-])"
 )
 # Here "amp" is the subject, not the format.
 _ABOUT_AMP = re.compile(
@@ -19,7 +20,8 @@ _ABOUT_AMP = re.compile(
     r"|browse|dictionary|define|quote|stocks?)/amp$"
 ).search
 _HTML_AMPERSAND = re.compile(r"&(?:amp;)+")
-_SESSION = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
+_SESSION = re.compile(r"(?<![./]);jsessionid=[^/]*", re.IGNORECASE)
+_ESCAPED_BANG = re.compile("^%21")
 _ODD = re.compile(r"[%^|\[\]{}`\\]").search
 
 
@@ -38,7 +40,7 @@ def post_id(url: str) -> str | None:
 
 def story_id(url: str) -> str:
     """The id of the story at a URL: a post's own id, or else a hash of the canonical URL."""
-    post, canonical = identify(url)
+    post, canonical, _ = identify(url)
     return post or content_id("web", canonical)
 
 
@@ -49,15 +51,18 @@ def unwrap(url: str) -> str:
 
 
 def _open(url: str) -> tuple[str, Host, str, str, str] | None:
-    """The innermost address, with its host, path, query and fragment."""
+    """The innermost address, with its host, path, query and route."""
     parts = split(url)
     for _ in range(MAX_WRAPPERS):
         if parts is None:
             break
         name, path, query, fragment = parts
         host = describe(name)
+        if fragment:  # any other fragment than a script's route is a place within the page
+            fragment = _ESCAPED_BANG.sub("!", fragment)
+            fragment = fragment if fragment.startswith(("!", "/")) and fragment.strip("!/") else ""
         inner = host.unwrapper and host.unwrapper(path, query)
-        if inner and fragment.startswith(("!", "/")):
+        if inner and fragment:
             inner = f"{inner}#{fragment}"
         if not inner or not (parts := split(inner)):
             return url, host, path, query, fragment
@@ -65,26 +70,25 @@ def _open(url: str) -> tuple[str, Host, str, str, str] | None:
     return None
 
 
-def identify(url: str) -> tuple[str | None, str]:
-    """The id of the post, if it is one, and the canonical URL."""
+def identify(url: str) -> tuple[str | None, str, str | None]:
+    """The post's id, the canonical URL, and the address within any wrappers, if it is one."""
     opened = _open(url)
     if opened is None:
-        return None, url.strip()
-    _, host, path, query, fragment = opened
-    # Any other fragment is a place within the page.
-    route = fragment if fragment.startswith(("!", "/")) and fragment.strip("!/") else ""
+        return None, url.strip(), None
+    inner, host, path, query, route = opened
     if host.post_reader:
-        if route and len(path) < 2:  # twitter.com/#!/user/status/1
-            return identify(f"https://{host.name}/{route.lstrip('!/')}")
+        if route:  # twitter.com/#!/user/status/1
+            route = route.partition("#")[0]
+            return *identify(f"https://{host.name}/{route.lstrip('!/')}")[:2], inner
         if post := host.post_reader(path, query):
-            return post
+            return *post, inner
     found = path, query
     if _ODD(path):
         path = respell(path)
     if ";" in path:
         path = _SESSION.sub("", path)
     path = path.rstrip("/")
-    if "amp" in path and not host.post_reader and host.name != "github.com":
+    if 0 < path.count("amp") < _MOST_AMPS and not host.post_reader and host.name != "github.com":
         path = _without_amp(path)
     if host.name == "x.com":
         path = path.lower()
@@ -92,22 +96,18 @@ def identify(url: str) -> tuple[str | None, str]:
         query = _HTML_AMPERSAND.sub("&", f"&{respell(query)}").replace("'", "%27")
         query = clean_query(query, host.tracking_names)
     if path.startswith(("/@", "/users/")) and (post := posts.mastodon(host.name, path)):
-        return post
+        return *post, inner
     canonical = f"https://{host.name}{path or '/'}"
     if query:
         canonical += f"?{query}"
     if route:
         canonical += f"#{route}"
     if len(canonical) > MAX_LENGTH:
-        return None, url.strip()
-    if (host.post_reader or host.unwrapper) and (path or "/", query) != found:
-        return _settled(canonical, url)
-    return None, canonical
-
-
-def _settled(canonical: str, url: str) -> tuple[str | None, str]:
-    """Tidying can uncover a post or a wrapper, as in /status/%31."""
-    return (None, canonical) if canonical == url else identify(canonical)
+        return None, url.strip(), None
+    if (host.post_reader or host.unwrapper) and (path or "/", query) != found and canonical != url:
+        # Tidying can uncover a post or a wrapper, as in /status/%31.
+        return *identify(canonical)[:2], inner
+    return None, canonical, inner
 
 
 def _without_amp(path: str) -> str:

@@ -33,7 +33,11 @@ def _suffixes() -> "PublicSuffixList":
 def describe(host: str) -> Host:
     name = host.rstrip(".") or host
     # m.blogspot.com would be somebody's blog, not a form of blogspot.com.
-    while (form := _FORM(name)) and (form[1] == "www" or _suffixes().is_private(form[2])):
+    while (
+        len(name) < 254
+        and (form := _FORM(name))
+        and (form[1] == "www" or _suffixes().is_private(form[2]))
+    ):
         name = form[2]
     name = "facebook.com" if _LOCAL_FACEBOOK(name) else _MOBILE_WIKI.sub("", name)
     name = posts.MAIN_HOST.get(name, name)

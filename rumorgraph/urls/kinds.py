@@ -5,9 +5,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rumorgraph.schema.ids import content_id
-from rumorgraph.urls.canonical import canonical_url, identify, unwrap
+from rumorgraph.urls.canonical import identify
 from rumorgraph.urls.hosts import registered_name
-from rumorgraph.urls.parts import split
+from rumorgraph.urls.parts import with_scheme
 from rumorgraph.urls.posts import READERS
 from rumorgraph.urls.sites import ARCHIVES, FACT_CHECKERS, SHORTENERS
 
@@ -36,10 +36,10 @@ _HOME = re.compile(
 ).fullmatch
 _HOME_QUERY = re.compile(r"(?:(?:lang|hl|locale|ref|source|src|from|m)=[^&]*&?)*").fullmatch
 _LISTING = re.compile(
-    r"(?:^|/)(?:tags?|topics?|category|categories|section|hashtag)/[^/]+(?:/page/\d+)?$"
-    r"|^/(?:search|results|explore|playlist)(?:/|$)|^/page/\d+$"
-    r"|^/(?:news|politics|world|health|opinion|blog|latest|videos?|sports?|business)$"
-).search
+    r"(?:/[^/]+){0,3}/(?:(?:tags?|topics?|category|categories|section|hashtag)/[^/]+|search)"
+    r"(?:/page/\d+)?|/(?:search|results|explore|playlist)(?:/.*)?|/page/\d+"
+    r"|/(?:news|politics|world|health|opinion|blog|latest|videos?|sports?|business)"
+).fullmatch
 _PROFILE = re.compile(r"/(?:@[^/]+|(?:authors?|profile|users?|channel|people)/[^/]+)").fullmatch
 _TOOL = re.compile(
     r"/(?:sharer?|intent|dialog|sharearticle|sharing|submit|send|pin/create|login|signin"
@@ -56,10 +56,11 @@ _OTHER_NETWORKS = re.compile(
     r"|(?:gab|pinterest|patreon)\.com/[^/]+|vk\.com/(?!wall|video|photo)[^/]+"
 ).fullmatch
 _FACTCHECK = re.compile(
-    r"(?<![a-z])(?:fact[-_]?check|faktenche|faktenfinder|faktencheck|reality-check|webqoof"
+    r"[^a-z](?:fact[-_]?check|faktencheck|faktenfinder|reality-check|webqoof"
     r"|fato-ou-fake|estadao-verifica|les-decodeurs|checknews|cek-?fakta|vrai-ou-fa|ap-fact"
     r"|not-real-news)"
 ).search
+_CANONICAL = re.compile(r"https://([^/]*)([^?#]*)(?:\?([^#]*))?(?:#(.*))?").match
 _ACCOUNT = re.compile(r"[^.]*\.[^/]*/(?:profile/|s/)?@?([^/?]+)/").match
 _CHECKERS_ACCOUNTS = FACT_CHECKERS | {name.partition(".")[0] for name in FACT_CHECKERS}
 
@@ -71,18 +72,20 @@ class Link(NamedTuple):
     canonical: str
     host: str | None
     kind: LinkKind
+    url: str  # as found, but outside any wrapper and with a scheme
 
 
 def read_link(url: str) -> Link:
-    post, canonical = identify(url)
-    parts = split(canonical)
-    if parts is None:
-        kind = LinkKind.INVALID
-    elif post:
-        kind = LinkKind.FACTCHECK if _by_fact_checker(url) else LinkKind.POST
+    post, canonical, inner = identify(url)
+    if inner is None:
+        return Link(content_id("web", canonical), canonical, None, LinkKind.INVALID, canonical)
+    name, path, query, route = _CANONICAL(canonical).groups("")  # type: ignore[union-attr]
+    if post:
+        kind = LinkKind.FACTCHECK if _by_fact_checker(inner) else LinkKind.POST
     else:
-        kind = _kind_of_page(*parts)
-    return Link(post or content_id("web", canonical), canonical, parts and parts[0], kind)
+        kind = _kind_of_page(name, path, query, route)
+    found = with_scheme(inner.strip())
+    return Link(post or content_id("web", canonical), canonical, name, kind, found)
 
 
 def link_kind(url: str) -> LinkKind:
@@ -92,8 +95,8 @@ def link_kind(url: str) -> LinkKind:
 
 def host(url: str) -> str | None:
     """The host of the canonical URL: `news.bbc.co.uk`, and never with `www.`."""
-    parts = split(canonical_url(url))
-    return parts[0] if parts else None
+    _, canonical, valid = identify(url)
+    return canonical.split("/", 3)[2] if valid else None
 
 
 def site(url: str) -> str | None:
@@ -103,7 +106,7 @@ def site(url: str) -> str | None:
 
 
 def _by_fact_checker(url: str) -> bool:
-    account = _ACCOUNT(unwrap(url).lower())
+    account = _ACCOUNT(url.lower())
     if account is None:
         return False
     return account[1] in _CHECKERS_ACCOUNTS or "factcheck" in account[1].replace("_", "")
@@ -125,6 +128,10 @@ def _kind_of_page(host: str, path: str, query: str, route: str) -> LinkKind:
         return LinkKind.PROFILE
     if host.endswith(".wikipedia.org"):
         return LinkKind.REFERENCE
-    if _FACTCHECK(host + path) or host in FACT_CHECKERS or host.partition(".")[2] in FACT_CHECKERS:
+    if (
+        _FACTCHECK(f"/{host}{path}")
+        or host in FACT_CHECKERS
+        or host.partition(".")[2] in FACT_CHECKERS
+    ):
         return LinkKind.FACTCHECK
     return LinkKind.MEDIA if _MEDIA(path) else LinkKind.PAGE

@@ -27,7 +27,7 @@ def split(url: str) -> Parts | None:
     if len(url) > MAX_LENGTH:
         return None
     match = _STANDARD(url)
-    if match and "/." not in url and "%2" not in (match[2] or "") and "xn--" not in url:
+    if match and "/." not in url and "/%2" not in url and "xn--" not in url:
         return match.groups("")  # type: ignore[return-value]
     try:
         match = _PARSED(ada_url.normalize_url(with_scheme(url.strip())))
@@ -40,6 +40,8 @@ def split(url: str) -> Parts | None:
 
 
 def with_scheme(url: str) -> str:
+    if url.startswith("https://"):
+        return url
     if url.startswith("//"):
         return "https:" + url
     return "https://" + url if _BARE_HOST(url) else url

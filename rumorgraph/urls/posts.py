@@ -46,12 +46,13 @@ _REDDIT = re.compile(r"(?:/(?:r|u|user)/[\w-]+)?/(?:comments|gallery)/(\w+)(?:/[
 _TELEGRAM = re.compile(r"(?:/s)?/(c/\d+|\w{4,})(?:/\d+)?/(\d+)/?$").match
 _FACEBOOK = re.compile(
     r"/(?:groups/)?[^/]+/(posts|permalink|photos|videos)/(?:[^/]+/)?(\d+|pfbid\w+)(?::\d+)?/?$"
-    r"|/(reel)/(\d+)"
+    r"|/(reel|notes)/(?:[^/]+/[^/]+/)?(\d+)/?$"
 ).match
 _FACEBOOK_ID = re.compile(r"\d+|pfbid\w+", re.ASCII).fullmatch
 _FACEBOOK_QUERY = {
     "permalink": "story_fbid",
     "story": "story_fbid",
+    "note": "note_id",
     "photo": "fbid",
     "watch": "v",
     "watch/live": "v",
@@ -110,6 +111,7 @@ def _facebook(path: str, query: str) -> tuple[str, str] | None:
     else:
         name = _FACEBOOK_QUERY.get(path.strip("/").removesuffix(".php"), "")
         key = parameter(query, name) if name else ""
+        name = name.replace("note_id", "story_fbid")
     if not _FACEBOOK_ID(key):
         return None
     url = f"https://facebook.com/{_FACEBOOK_PAGE[name]}?{name}={key}"

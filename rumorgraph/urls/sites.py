@@ -36,5 +36,5 @@ FACT_CHECKERS = _hosts("""
     malumatfurus.org demagog.org.pl demagog.cz demagog.sk fakenews.pl stopfake.org euvsdisinfo.eu
     faktograf.hr raskrinkavanje.ba istinomer.rs faktisk.no tjekdet.dk kallkritikbyran.se
     nieuwscheckers.nl mythdetector.com mythdetector.ge factnameh.com turnbackhoax.id cekfakta.com
-    tfc-taiwan.org.tw mygopen.com tsek.ph rumorscanner.com
+    tfc-taiwan.org.tw mygopen.com tsek.ph zimfact.org rumorscanner.com
 """)

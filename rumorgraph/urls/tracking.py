@@ -41,6 +41,7 @@ _ON_HOSTS = {
     "businessinsider.com": "r ir op",
     "bloomberg.com": "sref srnd leadsource",
     "huffingtonpost.com": "ir",
+    "perma.cc": "type",
     "medium.com": "source",
     "substack.com": "r s triedredirect",
     "blogspot.com": "m",

@@ -40,7 +40,8 @@ def test_spellings_of_one_page(url):
         (
             "x:12",
             "twitter.com/jack/status/12?s=20 mobile.twitter.com/other/statuses/12/photo/1 "
-            "x.com/i/web/status/12 twitter.com/#!/jack/status/12 fxtwitter.com/a/status/12",
+            "x.com/i/web/status/12 twitter.com/#!/jack/status/12 "
+            "twitter.com/#%21/jack/status/12 fxtwitter.com/a/status/12",
         ),
         (
             "youtube:dQw4w9WgXcQ",
@@ -81,6 +82,7 @@ def test_spellings_of_one_post(post, urls):
         ("a.com/x?q=a%26b", "a.com/x?q=a&b"),
         ("a.com/a%2Fb", "a.com/a/b"),
         ("a.com/#/one", "a.com/#/two"),
+        ("a.com/#%21one", "a.com/#%21two"),
         ("bit.ly/Ab", "bit.ly/ab"),
         ("a.com:8080/x", "a.com/x"),
         ("amp.dev/x", "m.dev/x"),
@@ -101,7 +103,7 @@ def test_different_pages_stay_apart(one, other):
 
 
 PIECES = (
-    "/ / ? & = # #! . .. %2e %2F %41 % %25 amp .amp &amp; ; ;jsessionid=1 utm_a x status 12 %31 "
+    "/ / ? & = # #! %21 . .. %2e %2F %41 % %25 amp .amp &amp; ; ;jsessionid=1 utm_a status 12 %31 "
     "' ^ é \ud800 \\ :80 :443 @ web/2020/ https:// a.com x.com url q u l.php watch v comments A"
 )
 HOSTS = "a.com www.m.a.com x.com web.archive.org google.com l.facebook.com reddit.com [::1] é.com"

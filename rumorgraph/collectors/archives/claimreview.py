@@ -1,9 +1,13 @@
 """Saved fact-checks: pages, feed files and API replies."""
 
 import codecs
+import gzip
+import hashlib
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from rumorgraph.collectors.archives.job import Job, blaming
 from rumorgraph.collectors.factchecks.records import find_rulings
@@ -47,8 +51,25 @@ def read(job: Job) -> None:
         job.notes.append(f"No ruling in {', '.join(path.name for path in empty[:_NAMED])}{more}.")
 
 
+def remember(job: Job, path: Path) -> None:
+    """Make a file part of what identifies the input, without holding it in memory."""
+    with path.open("rb") as file:
+        job.remember(hashlib.file_digest(file, "sha1").digest())
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    with path.open("rb") as file:
+        try:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+            raise ValueError(f"it is damaged ({error})") from None
+
+
 def _rulings(job: Job, path: Path) -> Iterator[Ruling]:
-    with job.open(path) as file:
+    remember(job, path)
+    size = path.stat().st_size
+    with _opened(path) as file:
         head = file.peek(4096)
         wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         encoding = job.options.encoding or ("utf-16" if wide else "utf-8-sig")
@@ -57,6 +78,7 @@ def _rulings(job: Job, path: Path) -> Iterator[Ruling]:
                 file if encoding == "utf-8-sig" else codecs.EncodedFile(file, "utf-8", encoding)
             )
             for record in json_records(recoded):
+                job.options.check_unpacked(path, size, file.tell())
                 yield from find_rulings(record)
         else:
             yield from _page(file, job.options.encoding)

@@ -4,11 +4,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from rumorgraph.collectors.archives.claimreview import remember
 from rumorgraph.collectors.archives.job import WEAK, Job, blaming
 from rumorgraph.collectors.factchecks import notes
 from rumorgraph.store.sql import database
-
-_CHUNK = 1 << 22
 
 
 def read(job: Job) -> None:
@@ -52,7 +51,5 @@ def _files(job: Job) -> dict[tuple[str, ...] | None, list[Path]]:
             "which notes are rated helpful"
         )
     for path in files[notes.NOTES] + files[notes.STATUSES]:
-        with path.open("rb") as file:
-            while chunk := file.read(_CHUNK):
-                job.remember(chunk)
+        remember(job, path)
     return files

@@ -4,22 +4,21 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from zlib import crc32
 
-from rumorgraph.urls import Link, LinkKind, unwrap
+from rumorgraph.urls import Link, LinkKind
 from rumorgraph.urls.hosts import registered_name
-from rumorgraph.urls.parts import with_scheme
 
 APPEARANCE, CITED, UNRESOLVED, CONTROL = "appearance", "cited", "unresolved", "control"
 
 _STORY_KINDS = {
     LinkKind.PAGE: "article",
     LinkKind.POST: "post",
-    LinkKind.MEDIA: "media",
     LinkKind.SHORT: "link",
     LinkKind.SNAPSHOT: "link",
 }
 _REFUSALS = {
     LinkKind.FACTCHECK: "a fact-check",
     LinkKind.REFERENCE: "an encyclopedia",
+    LinkKind.MEDIA: "a file",  # mostly the fact-checker's own screenshot
     LinkKind.HOME: "a home page",
     LinkKind.PROFILE: "a profile",
     LinkKind.LISTING: "a list of pages",
@@ -41,8 +40,6 @@ def refusal(link: Link, role: str, review: Link | None) -> str | None:
         return _REFUSALS[link.kind]
     if review and link.story_id == review.story_id:
         return "a fact-check"
-    if role == CITED and link.kind == LinkKind.MEDIA:
-        return "a file"
     if link.kind != LinkKind.POST and review and _same_owner(link, review, role):
         return "a page of the fact-checker"
     return None
@@ -61,18 +58,17 @@ def role_of(link: Link, role: str) -> str:
     return UNRESOLVED if hidden and role == APPEARANCE else role
 
 
-def story_row(link: Link, url: str, discovery: str) -> dict[str, Any]:
+def story_row(link: Link, discovery: str) -> dict[str, Any]:
     """Names a story. It does not bring back one that was deleted."""
-    url = with_scheme(unwrap(url))
     return {
         "story_id": link.story_id,
         "kind": _STORY_KINDS[link.kind],
-        "url": url,
+        "url": link.url,
         "canonical_url": link.canonical,
         "publisher": registered_name(link.host or ""),
         "post_id": link.story_id if link.kind == LinkKind.POST else None,
         "discovery": discovery,
         "observed_at": _NAMED_AT.get(discovery, _NAMED_AT[CITED])
-        + timedelta(0, 0, crc32(url.encode())),
+        + timedelta(0, 0, crc32(link.url.encode())),
         "deleted": None,
     }

@@ -66,5 +66,5 @@ class Controls(Walker[ControlOptions]):
         return page
 
     def _name(self, page: Page, url: str, title: str | None, published: datetime | None) -> None:
-        row = story_row(read_link(url), url, CONTROL)
+        row = story_row(read_link(url), CONTROL)
         page.add("stories", row | {"title": title, "published_at": published})

@@ -37,7 +37,7 @@ class Crawl(Walker[CrawlOptions]):
         rulings = page_rulings(root, reply.url, self.options.rules)
         if not any(ruling.rating or ruling.rating_value is not None for ruling in rulings):
             page.end(job.task.subject, "no_verdict", "no ClaimReview, and no site rule fits")
-        self.add_rulings(page, reply, rulings)
+        self.add_rulings(page, reply, rulings, whole=all(ruling.page_read for ruling in rulings))
 
     def read_listing(self, index: Index, reply: Reply, page: Page) -> None:
         """Where a listing shows rulings, they tell which links are fact-checks, and of when."""

@@ -43,13 +43,14 @@ class DataCommons(Source[DataCommonsOptions]):
 
         if reply.file is None:
             return Page()  # it has not changed
-        page = Page(memo=validators(reply))
+        page = Page()
         try:
             with reply.file.open("rb") as file:
                 rulings = (one for record in json_records(file) for one in find_rulings(record))
-                page.reported = self.add_rulings(page, reply, rulings)
+                page.reported = self.add_rulings(page, reply, rulings, whole=True)
         except ValueError as error:
             raise Retry(f"the feed cannot be read: {error}") from None
+        page.memo = validators(reply) if page.reported else {}
         if not page.reported:
             page.end(job.task.subject, "no_verdicts", "the feed holds no ClaimReview")
         return page

@@ -76,7 +76,9 @@ class Google(Source[GoogleOptions]):
             page.end(job.task.subject, "refused", f"HTTP {reply.status}")
             return page
         answer = reply.json()
-        self.add_rulings(page, reply, find_rulings(answer.get("claims")))
+        count = self.add_rulings(page, reply, find_rulings(answer.get("claims")))
+        if not (count or job.pages):
+            page.end(job.task.subject, "no_verdicts", "Google has no ruling for it in the period")
         if token := answer.get("nextPageToken"):
             page.cursor = reply.meta["asked"] | {"pageToken": token}
         return page

@@ -16,7 +16,7 @@ _QUIET_SITES = f"""
 """
 _EMPTY_LISTS = """
     SELECT service, subject, outcome, detail FROM fetches
-    WHERE kind IN ('index', 'feed', 'publisher', 'statuses')
+    WHERE kind IN ('index', 'feed', 'publisher', 'query', 'statuses')
         AND outcome NOT IN ('ok', 'superseded')
     ORDER BY ALL LIMIT 20
 """

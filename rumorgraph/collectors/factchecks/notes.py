@@ -118,7 +118,7 @@ def note_rows(note: str, ruling: Ruling, source: str) -> dict[str, dict[str, Any
         | {name: getattr(ruling, name) for name in ("url", "rating", "title", "published_at")},
         "appearances": ruled
         | {"story_id": post.story_id, "role": APPEARANCE, "url": url, "deleted": None},
-        "stories": story_row(post, url, APPEARANCE),
+        "stories": story_row(post, APPEARANCE),
     }
 
 
@@ -173,7 +173,10 @@ def _batches(path: Path, columns: tuple[str, ...], skipped: Counter[str]) -> Ite
                     column_names=[spelt.get(name, name) for name in names],
                 ),
                 pyarrow.csv.ParseOptions(
-                    separator, quoted and '"', newlines_in_values=quoted, invalid_row_handler=skip
+                    delimiter=separator,
+                    quote_char=quoted and '"',
+                    newlines_in_values=quoted,
+                    invalid_row_handler=skip,
                 ),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(columns, pa.string()),

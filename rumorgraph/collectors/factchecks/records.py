@@ -14,7 +14,7 @@ Record = dict[str, Any]
 MAX_DEPTH = 12
 
 # A separator ends a URL only where the next one begins: archive links hold a second "http".
-_BETWEEN_URLS = re.compile(r"[,;|]?\s+|[,;|](?=https?://)")
+_BETWEEN_URLS = re.compile(r"[,;|](?=https?://)")
 
 
 def find_rulings(value: Any, created: Any = None, depth: int = 0) -> Iterator[Ruling]:
@@ -150,6 +150,8 @@ def _records(value: Any) -> list[Record]:
 
 
 def _text(value: Any) -> str | None:
+    if not value:
+        return None
     if not isinstance(value, str):
         value = _first(value)
         if isinstance(value, dict):
@@ -160,6 +162,8 @@ def _text(value: Any) -> str | None:
 
 
 def _address(value: Any) -> str | None:
+    if not value:
+        return None
     value = _first(value)
     if isinstance(value, dict):
         value = _first(value.get("url") or value.get("@id"))
@@ -179,10 +183,13 @@ def _number(value: Any) -> float | None:
 
 
 def _urls(value: Any, depth: int = 0) -> list[str]:
-    if isinstance(value, dict):
-        value = value.get("url") or value.get("@id")
-    if isinstance(value, str):
-        return [url for url in _BETWEEN_URLS.split(_address(value[:100_000]) or "") if url]
-    if isinstance(value, list) and depth < MAX_DEPTH:
-        return [url for one in value[:MAX_LINKS] if one for url in _urls(one, depth + 1)]
-    return []
+    found: list[str] = []
+    for one in value[:MAX_LINKS] if isinstance(value, list) else [value]:
+        if isinstance(one, dict):
+            one = one.get("url") or one.get("@id")
+        if isinstance(one, str):
+            for word in one[:100_000].encode(errors="replace").decode().split():
+                found += _BETWEEN_URLS.split(word.rstrip(",;|"))
+        elif isinstance(one, list) and depth < MAX_DEPTH:
+            found += _urls(one, depth + 1)
+    return found

@@ -1,8 +1,9 @@
 """Turns rulings into rows of claims, factchecks, appearances and stories."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
+from sys import intern
 from typing import Any
 
 import pyarrow as pa
@@ -13,12 +14,14 @@ from rumorgraph.collectors.factchecks.ruling import MAX_LINKS, MAX_TEXT, Ruling,
 from rumorgraph.collectors.factchecks.wanted import Wanted
 from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import content_id
-from rumorgraph.urls import Link, LinkKind, read_link, unwrap
+from rumorgraph.urls import Link, LinkKind, read_link
 
-BATCH = 5_000
+BATCH = 2_000
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 Sink = Callable[[str, pa.Table], None]
+# For each ruling, the keys of the appearances that this source has given it before.
+Named = Mapping[str, list[dict[str, str]]]
 
 
 class RulingRows:
@@ -35,13 +38,17 @@ class RulingRows:
         skipped: Counter[str],
         seen_at: datetime | None = None,
         wanted: Wanted | None = None,
+        named: Named | None = None,
     ) -> None:
         self.source = source
         self.sink = sink
         self.skipped = skipped
         self.seen_at = seen_at
         self.wanted = wanted
+        self.named = named or {}
+        self._still_named: dict[str, set[str]] = {}
         self.kept: list[str] = []  # ids of rulings
+        self._now = seen_at or datetime.now(UTC)
         self._rows: dict[str, list[dict[str, Any]]] = {}
         self._ratings: dict[str, tuple[str, datetime]] = {}
 
@@ -66,11 +73,13 @@ class RulingRows:
                 if link.story_id in seen:
                     continue
                 seen.add(link.story_id)
+                if role == APPEARANCE and factcheck in self.named:
+                    self._still_named.setdefault(factcheck, set()).add(link.story_id)
                 if what := candidates.refusal(link, role, review):
                     if role == APPEARANCE:
                         self.skipped[f"appearance that is {what}"] += 1
                     continue
-                self.put("stories", candidates.story_row(link, url, role))
+                self.put("stories", candidates.story_row(link, role))
                 appearance = {
                     "claim_id": claim,
                     "story_id": link.story_id,
@@ -78,10 +87,20 @@ class RulingRows:
                     "url": url,
                     "factcheck_id": factcheck,
                     "position": len(seen),
-                    "observed_at": self._observed_at(ruling),
+                    "source": self.source,
+                    "observed_at": self.seen_at or self._current_at(ruling),
                     "deleted": None,  # one that a fetch ruled out stays out
                 }
                 self.put("appearances", appearance)
+
+    def withdrawn(self) -> list[dict[str, str]]:
+        """The keys of appearances that the rulings just read no longer name."""
+        return [
+            key
+            for factcheck in dict.fromkeys(self.kept)
+            for key in self.named.get(factcheck, ())
+            if key["story_id"] not in self._still_named.get(factcheck, ())
+        ]
 
     def put(self, table: str, row: dict[str, Any]) -> None:
         self._rows.setdefault(table, []).append(row)
@@ -92,8 +111,9 @@ class RulingRows:
             self.sink(table, pa.Table.from_struct_array(pa.array(rows, pa.struct(schema))))
         self._rows.clear()
 
-    def _observed_at(self, ruling: Ruling) -> datetime:
-        return self.seen_at or ruling.current_at or UNDATED
+    def _current_at(self, ruling: Ruling) -> datetime:
+        """The last time at which the publisher is known to have held this ruling."""
+        return min(max(ruling.published_at or UNDATED, ruling.modified_at or UNDATED), self._now)
 
     def _add(self, ruling: Ruling) -> str | None:
         review = read_link(ruling.url) if ruling.url else None
@@ -104,7 +124,9 @@ class RulingRows:
         factcheck = content_id("check", review.canonical if review else publisher or "", claim)
         if self.wanted and (reason := self.wanted.refusal(ruling, factcheck, publisher or "")):
             return reason
-        rating, current_at = ruling.rating or str(ruling.rating_value), ruling.current_at or UNDATED
+        # Never null, or the words of an earlier ruling would show through a correction.
+        rating = intern(ruling.rating or f"{ruling.rating_value:g}")
+        current_at = self._current_at(ruling)
         earlier, earlier_at = self._ratings.get(factcheck, (rating, current_at))
         if current_at < earlier_at and fold(earlier) != fold(rating):
             return "ruling that a later one corrects"
@@ -114,7 +136,7 @@ class RulingRows:
         self._ratings[factcheck] = rating, max(current_at, earlier_at)
 
         self.kept.append(factcheck)
-        observed_at = self._observed_at(ruling)
+        observed_at = self.seen_at or current_at
         self.put(
             "claims",
             {
@@ -133,10 +155,9 @@ class RulingRows:
             {
                 "factcheck_id": factcheck,
                 "claim_id": claim,
-                "url": unwrap(ruling.url) if ruling.url and review else None,
+                "url": review.url if review else None,
                 "publisher": publisher,
-                # Never null, or the words of an earlier ruling would show through a correction.
-                "rating": ruling.rating or f"{ruling.rating_value:g}",
+                "rating": rating,
                 "rating_value": ruling.rating_value,
                 "rating_best": ruling.rating_best,
                 "rating_worst": ruling.rating_worst,

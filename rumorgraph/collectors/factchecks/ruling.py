@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 
 from rumorgraph.schema.ids import content_id
 
@@ -32,12 +32,6 @@ class Ruling:
     appearances: list[str] = field(default_factory=list)  # where the publisher says it ran
     cited: list[str] = field(default_factory=list)  # other links, which may be evidence
     page_read: bool | None = None  # true if it comes from its own page
-
-    @property
-    def current_at(self) -> datetime | None:
-        """The last time at which the publisher is known to have held this ruling."""
-        times = [time for time in (self.published_at, self.modified_at) if time]
-        return min(max(times), datetime.now(UTC)) if times else None
 
 
 def fold(text: str) -> str:

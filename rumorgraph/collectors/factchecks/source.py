@@ -3,15 +3,21 @@
 from collections.abc import Iterable
 
 from rumorgraph.collectors.base import Collector, Job, OptionsT, Page
-from rumorgraph.collectors.factchecks.rows import RulingRows
+from rumorgraph.collectors.factchecks.rows import Named, RulingRows
 from rumorgraph.collectors.factchecks.ruling import Ruling
 from rumorgraph.collectors.factchecks.wanted import Wanted, fingerprint
 from rumorgraph.collectors.http import Refused, Reply
 from rumorgraph.store import Database
 
+_NAMED = """
+    SELECT factcheck_id, list({claim_id: claim_id, story_id: story_id, role: role})
+    FROM appearances WHERE source = ? AND role = 'appearance' GROUP BY ALL
+"""
+
 
 class Source(Collector[OptionsT]):
-    _known: frozenset[str] = frozenset()
+    _known: frozenset[str]
+    _named: Named
 
     @property
     def choice(self) -> str:
@@ -25,6 +31,7 @@ class Source(Collector[OptionsT]):
     def prepare(self, db: Database) -> None:
         stored = db.execute("SELECT factcheck_id FROM factchecks").fetchall()
         self._known = frozenset(key for (key,) in stored)
+        self._named = dict(db.execute(_NAMED, [self.name]).fetchall())
 
     def refuse_outdated(self, job: Job, current: bool = True) -> None:
         """A refresh reopens the tasks of earlier recipes too."""
@@ -34,9 +41,17 @@ class Source(Collector[OptionsT]):
     def wanted(self, reply: Reply) -> Wanted:
         return Wanted(self.context.recipe.claims, reply.at, self._known)
 
-    def add_rulings(self, page: Page, reply: Reply, rulings: Iterable[Ruling]) -> int:
-        """Adds those that the recipe wants. Returns how many there were in all."""
-        rows = RulingRows(self.name, page.add, page.skipped, reply.at, self.wanted(reply))
+    def add_rulings(
+        self, page: Page, reply: Reply, rulings: Iterable[Ruling], *, whole: bool = False
+    ) -> int:
+        """Adds those that the recipe wants. Returns how many there were in all.
+
+        `whole` rulings come with all their appearances, so one that is missing was withdrawn.
+        """
+        named = self._named if whole else None
+        rows = RulingRows(self.name, page.add, page.skipped, reply.at, self.wanted(reply), named)
         count = rows.add_all(rulings)
         page.found += rows.kept
+        for key in rows.withdrawn():
+            page.remove("appearances", **key)
         return count

@@ -65,17 +65,16 @@ def _extract(root: HtmlElement, url: str) -> dict[str, Any]:
     visible = markup.plain(" ".join(markup.text_nodes(root)))
     links, published = about.body_links(root, url), about.published_at(root)
     try:
-        found: Any = trafilatura.bare_extraction(
-            root, url, with_metadata=True, include_comments=False, date_extraction_params=_DATES
-        )
+        # Asked for together, these two would also load a language model.
+        found = trafilatura.extract_metadata(root, url, dict(_DATES))
+        text = trafilatura.extract(root, url, include_comments=False) or ""
     except RecursionError:
         raise NoArticle("too_large", "nested too deeply") from None
-    text = (found and found.text) or ""
     if outcome := wall(titles, text, visible):
         raise NoArticle(outcome, titles[0][:100] if titles else "")
     image = markup.absolute(url, found.image) if found.image else ""
     return {
-        "title": _line(found.title),
+        "title": _line(found.title or next(reversed(titles), None)),
         "text": text[:MAX_TEXT],
         "author": _line(found.author),
         "published_at": published or read_date(found.date),

@@ -66,7 +66,7 @@ def read_link_reply(job: Job, reply: Reply) -> Page:
         if what := candidates.refusal(link, role, read_link(tie["review"] or "")):
             page.end(url, "no_story", f"it leads to {what}")
             continue
-        page.add("stories", candidates.story_row(link, target, role))
+        page.add("stories", candidates.story_row(link, role))
         moved = {"story_id": link.story_id, "role": role, "url": target, "deleted": None}
         page.add("appearances", place | moved)
     return page

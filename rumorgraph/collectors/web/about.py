@@ -1,5 +1,6 @@
 """What any page says of itself, and the links in its text."""
 
+import re
 from datetime import datetime
 
 from lxml.html import HtmlElement
@@ -15,6 +16,7 @@ _PUBLISHED = (
     "meta[property='article:published_time'], meta[itemprop=datePublished], meta[name=date]"
     "::attr(content)"
 )
+_JSON_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]*)"')
 _BODIES = ("[itemprop=articleBody]", ".entry-content, .article-body, .post-content", "main")
 _IN_TEXT = (
     ".//*[self::p or self::blockquote or self::figure]//a/@href | .//iframe/@src"
@@ -31,7 +33,12 @@ def title(root: HtmlElement) -> str | None:
 
 
 def published_at(root: HtmlElement) -> datetime | None:
-    return read_date(markup.value(root, _PUBLISHED))
+    """From the page's meta tags, or else from its JSON-LD if that gives just one date."""
+    if tagged := read_date(markup.value(root, _PUBLISHED)):
+        return tagged
+    scripts = root.xpath("//script[@type='application/ld+json']/text()")
+    dates = {read_date(text) for script in scripts for text in _JSON_DATE.findall(script)}
+    return dates.pop() if len(dates) == 1 else None
 
 
 def modified_at(root: HtmlElement) -> datetime | None:

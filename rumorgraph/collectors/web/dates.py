@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
@@ -13,21 +14,25 @@ _IN_WORDS = re.compile(
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})").match
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})").match
 _FIRST_YEAR = 1971  # before it are the placeholders 0001-01-01 and 1970-01-01
+_LAST_YEAR = datetime.now(UTC).year + 1
 
 
 def read_date(value: object) -> datetime | None:
     """A time in UTC. None for what is no date, a placeholder, or ambiguous, like 03/04/2020."""
-    if not isinstance(value, str):
-        return None
+    return _read(value[:300]) if isinstance(value, str) else None
+
+
+@lru_cache(maxsize=8192)
+def _read(value: str) -> datetime | None:
     try:
         try:
             found = datetime.fromisoformat(value)
         except ValueError:
-            found = _loosely(" ".join(value[:300].split()))
+            found = _loosely(" ".join(value.split()))
         found = found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
-    return found if _FIRST_YEAR <= found.year <= datetime.now(UTC).year + 1 else None
+    return found if _FIRST_YEAR <= found.year <= _LAST_YEAR else None
 
 
 def _loosely(text: str) -> datetime:
