@@ -37,7 +37,7 @@ class Fang(Exporter):
             "user": [kind for kind in nodes if kind.identifies == "user"],
         }
         self._roles = {kinds[0].name: role for role, kinds in found.items() if kinds}
-        self._files = {kind: name for kind in self.spec.edges if (name := self._file(kind))}
+        self._files = {k.part: name for k in self.spec.edges if (name := self._file(k))}
         engaged = any(_FILES[name][:2] == ("user", "news") for name in self._files.values())
         if len(self.source) != 1 or not engaged:
             self.refuse(
@@ -59,24 +59,28 @@ class Fang(Exporter):
         self._write_labels(folder, batch, ids[str(self.spec.target)])
         for name, (first, _, _) in _FILES.items():
             with (folder / f"{name}.tsv").open("wb") as file:
-                for kind in (kind for kind, its in self._files.items() if its == name):
+                for kind in (
+                    kind for kind in self.spec.edges if self._files.get(kind.part) == name
+                ):
                     source, target = batch.edge_index(kind.relation)
                     ends = [ids[kind.source].take(source), ids[kind.target].take(target)]
                     one, other = ends if self._roles[kind.source] == first else ends[::-1]
                     timed = _FILES[name][:2] == ("user", "news")
                     weights = batch.edges[kind.relation].rows["weight"].to_numpy()
                     value = self._delays(batch, kind) if timed else weights
-                    lines.write(file, lines.joined(one, "\t", other, "\t", value, "\n"))
+                    rows = lines.joined(one, "\t", other, "\t", value, "\n")
+                    if name == "support_neutral":
+                        rows = rows.filter(self._neutral(batch, kind))
+                    lines.write(file, rows)
         self.notes.append(
             "news_i, source_i and user_i are node i of their type in map/. A feature row has a "
             "flag for each type, then each type's features in turn; FANG divides it by its sum. "
             "Times are kept only as the delays of stance edges, and weights only on the others."
         )
-        self.note_omitted_tables({*(f"nodes.{n}" for n in ids), *(k.part for k in self._files)})
+        self.note_omitted_tables({*(f"nodes.{n}" for n in ids), *self._files})
 
     def finish(self, folder: Path, manifest: dict[str, Any]) -> str:
-        relations = {kind.part: name for kind, name in self._files.items()}
-        manifest["fang"] = {"types": self._roles, "relations": relations}
+        manifest["fang"] = {"types": self._roles, "relations": self._files}
         return ""
 
     def usage(self) -> str:
@@ -120,6 +124,19 @@ class Fang(Exporter):
         sides = {side: news.filter(batch.split == i).to_pylist() for i, side in enumerate(SPLITS)}
         percent = round(100 * len(sides["train"]) / max(sum(map(len, sides.values())), 1))
         (folder / f"train_test_{percent}.json").write_text(json.dumps(sides))
+
+    def _neutral(self, batch: Batch, kind: EdgeType) -> np.ndarray:
+        """A graph's support includes that with a negative tone, which FANG keeps apart."""
+        neutral = np.ones(len(batch.edges[kind.relation].rows), bool)
+        for other in self.spec.edges:
+            if self._files.get(other.part) == "support_negative":
+                own, negative = ([1 << 32, 1] @ batch.edge_index(k.relation) for k in (kind, other))
+                neutral &= ~np.isin(own, negative)
+        if repeated := int((~neutral).sum()):
+            self.notes.append(
+                f"{repeated:,} edges of {kind.part} are in support_negative.tsv only."
+            )
+        return neutral
 
     def _delays(self, batch: Batch, kind: EdgeType) -> np.ndarray:
         """Seconds since the story was published."""

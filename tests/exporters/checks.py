@@ -221,6 +221,8 @@ def fang(folder, graphs, manifest):
         want[files[kind.part]].update(
             frozenset((ids[kind.source][i], ids[kind.target][j])) for i, j in ends
         )
+    for pair in want["support_negative"]:
+        del want["support_neutral"][pair]
     for name, ends in FANG_EDGES.items():
         found = rows(f"{name}.tsv")
         assert all((row[0].split("_")[0], row[1].split("_")[0]) == ends for row in found)

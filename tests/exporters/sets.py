@@ -58,7 +58,8 @@ SPECS = {
         nodes=(STORY, USER, NodeType(name="publisher")),
         edges=(
             edge("user", "supports", "story"),
-            edge("user", "denies", "story"),
+            edge("user", "supports_negatively", "story"),
+            edge("user", "denies", "story", features=STRENGTH),
             edge("user", "follows", "user"),
             edge("publisher", "published", "story"),
         ),
