@@ -14,6 +14,7 @@ TABLES = [
             "parent_id": TEXT,
             "via_id": TEXT,  # the repost that a repost came through, where the platform says
             "record_id": TEXT,  # the platform's own id for a repost that is keyed by post and user
+            "local_id": TEXT,  # host/id, where a platform's ids hold on one server only
             "quoted_id": TEXT,  # what a reply also quotes
             "root_id": TEXT,  # the top of its thread
             "created_at": TIME,
@@ -47,6 +48,7 @@ TABLES = [
         ("user_id",),
         {
             "user_id": TEXT,
+            "local_id": TEXT,  # host/id, where a platform's ids hold on one server only
             "handle": TEXT,
             "name": TEXT,
             "description": TEXT,

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rumorgraph import Workspace
+from rumorgraph.sandbox.recipes import merged, toml
 from rumorgraph.schema import TABLES
 
 QUICK = {
@@ -20,10 +21,8 @@ POST = "post_id, user_id, kind, parent_id, via_id, root_id, created_at, text"
 
 
 def pointed_at(box, folder, extra=None):
-    from rumorgraph.sandbox.recipes import merged
-
     folder.mkdir(exist_ok=True)
-    (folder / "rumorgraph.toml").write_text(box.recipe(merged(QUICK, extra or {})))
+    (folder / "rumorgraph.toml").write_text(toml(merged(box.settings(QUICK), extra or {})))
     return Workspace(folder)
 
 

@@ -29,7 +29,7 @@ class Progress:
 
     label: str
     size: int | None  # None until its cascade has been asked for
-    finished: bool
+    whole: int  # its size once it is finished, as far as the platform's counts tell
     count: int | None  # the posts that link to it, where the platform counted them
 
 
@@ -43,17 +43,18 @@ def progress(
             "SELECT subject, reported FROM tasks WHERE kind = 'count' AND complete"
         ).fetchall()
     )
+    most = platform.options.max_posts_per_story
     cascades = {
-        story: (size, outcome == "ok")
-        for story, size, outcome in db.execute(
-            "SELECT subject, collected, outcome FROM fetches"
+        story: (size, size if outcome == "ok" else max(size, min(reported, most)))
+        for story, size, reported, outcome in db.execute(
+            "SELECT subject, collected, reported, outcome FROM fetches"
             " WHERE kind = 'cascade' AND service = ?",
             [platform.name],
         ).fetchall()
         if size or outcome == "ok" or story in asked
     }
     return {
-        story: Progress(label, *cascades.get(story, (None, False)), counts.get(story))
+        story: Progress(label, *cascades.get(story, (None, 0)), counts.get(story))
         for story, label in stories.items()
     }
 
@@ -75,6 +76,8 @@ def estimate(
     if measured:
         growth = _growth(done, left)
         calls = {kind: count * growth for kind, count in requests.items() if kind != "count"}
+        if platform.does("follows") and not calls.get("follows"):  # about one for each sharer
+            calls["follows"] = sum(story.size or 0 for story in done) * (1 + growth)
         dollars = (costs.total() - costs["count"]) / MILLION * growth
     else:
         calls, dollars = _assumed(platform, left)
@@ -105,13 +108,13 @@ def _so_far(journal: sqlite3.Connection, service: str) -> tuple[Counter[str], Co
 def _growth(done: list[Progress], left: list[Progress]) -> float:
     """The work that is left, as a multiple of the work done. Counts say more than a story does."""
     counted = [story.count for story in done if story.count is not None]
-    if not sum(counted):
-        return len(left) / len(done)
-    mean = sum(counted) / len(counted)
-    behind, ahead = (
-        sum(mean if s.count is None else s.count for s in part) for part in (done, left)
-    )
-    return ahead / behind
+    mean = sum(counted) / len(counted) if sum(counted) else 0
+
+    def weight(stories: list[Progress]) -> float:
+        return sum(mean if s.count is None else s.count for s in stories) if mean else len(stories)
+
+    have, whole = sum(story.size or 0 for story in done), sum(story.whole for story in done)
+    return (1 + weight(left) / weight(done)) * (whole / have if have else 1) - 1
 
 
 def _assumed(platform: Platform[Any], left: list[Progress]) -> tuple[dict[str, float], float]:

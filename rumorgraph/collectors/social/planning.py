@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from rumorgraph.collectors.base import Scope, Task
+from rumorgraph.collectors.base import Job, Scope, Task
 from rumorgraph.collectors.social import cascades
 from rumorgraph.collectors.social.allowance import rooms
 from rumorgraph.collectors.social.cascades import Story
@@ -95,7 +95,14 @@ def _spread(
             # A post of two stories is asked about once, as far as the roomier one allows.
             first = tasks.setdefault(key := (task.kind, task.subject, task.part), task)
             tasks[key] = replace(first, limit=max(first.limit or 0, task.limit or 0))
-    return list(tasks.values())
+    return [task for task in tasks.values() if _affordable(platform, task)]
+
+
+def _affordable(platform: "Platform[Any]", task: Task) -> bool:
+    """Whether the budget covers the smallest page that the platform sells."""
+    if not (platform.paid and platform.ledger):
+        return True
+    return millionths(platform.cost(Job(task.kind, (task,), room=1))) <= platform.ledger.left
 
 
 def _granted(platform: "Platform[Any]", groups: list[list[Want]], room: int) -> Iterator[Task]:
