@@ -16,6 +16,8 @@ from rumorgraph.sandbox.world.tables import BIO
 Json = dict[str, Any]
 
 TOKEN = "simulated-mastodon-token"
+_APP = {"id": "1", "name": "Simulated", "scopes": ["read"], "vapid_key": ""}
+_APP |= {"redirect_uri": MASTODON, "redirect_uris": [MASTODON]}
 _TRENDING = 3  # posts that make a link trend
 
 
@@ -25,9 +27,7 @@ class Mastodon(Service):
         self._posts = {post.serial: post for post in network.posts.values()}
         self._accounts = {_id(account): account for account in network.accounts.values()}
         self._routes: dict[str, Callable[..., Reply]] = {
-            "v1/apps/verify_credentials": lambda _: Reply(
-                {"name": "Simulated", "scopes": ["read"]}
-            ),
+            "v1/apps/verify_credentials": lambda _: Reply(_APP),
             "v1/timelines/link": self.link_timeline,
             "v2/search": self.search,
             r"v1/statuses/(\d+)(?:/(context|reblogged_by|quotes))?": self.of_status,

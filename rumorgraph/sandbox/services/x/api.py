@@ -15,7 +15,7 @@ from rumorgraph.sandbox.services.x.compliance import Compliance
 from rumorgraph.sandbox.services.x.problems import Json, invalid, refuse, unavailable
 from rumorgraph.sandbox.services.x.views import Views, filled
 from rumorgraph.sandbox.world.cascades import QUOTE, REPOST
-from rumorgraph.sandbox.world.plan import DAY
+from rumorgraph.sandbox.world.plan import DAY, HOUR
 
 T = TypeVar("T")
 
@@ -71,20 +71,19 @@ class XApi(Service):
         return self._views(request).posts(posts) | {"meta": meta}
 
     def counts(self, request: Request) -> Json:
-        if request.get("granularity") != "day":
-            raise invalid("granularity", "The sandbox counts only by day.")
-        per_day = Counter(post.time // DAY for post in search.matches(self.network, request))
+        if not (step := {"hour": HOUR, "day": DAY}.get(request.get("granularity", "hour"))):
+            raise invalid("granularity", "The sandbox counts by hour or day.")
+        found = Counter(post.time // step for post in search.matches(self.network, request))
         start, end = search.window(request, self.network.world.clock)
-        every_day = range(int(end - 1) // DAY, int(start) // DAY - 1, -1)
-        first = _start(request)
-        days = every_day[first : first + 31]
-        name = f"{self.word}_count"
+        every_span = range(int(end - 1) // step, int(start) // step - 1, -1)
+        last = (first := _start(request)) + 31 * DAY // step
+        spans, name = every_span[first:last], f"{self.word}_count"
         data = [
-            {"start": iso(day * DAY), "end": iso((day + 1) * DAY), name: per_day[day]}
-            for day in reversed(days)
+            {"start": iso(span * step), "end": iso((span + 1) * step), name: found[span]}
+            for span in reversed(spans)
         ]
-        more = filled(next_token=first + 31 < len(every_day) and _token(first + 31))
-        return {"data": data, "meta": {f"total_{name}": sum(per_day[day] for day in days), **more}}
+        more = filled(next_token=last < len(every_span) and _token(last))
+        return {"data": data, "meta": {f"total_{name}": sum(found[span] for span in spans), **more}}
 
     def posts(self, request: Request) -> Json:
         found = {key: self.network.posts.get(key) for key in _ids(request)}

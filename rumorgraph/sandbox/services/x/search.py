@@ -26,7 +26,7 @@ def window(request: Request, now: int) -> tuple[float, float]:
         raise invalid("start_time", "Times must be in RFC 3339.") from None
     if recent and start < now - 7 * DAY:
         raise invalid("start_time", "'start_time' must be within the last seven days.")
-    if start >= end:
+    if start >= end and request.get("end_time"):
         raise invalid("start_time", "'start_time' must be before 'end_time'.")
     return start, min(end, now + 1)
 

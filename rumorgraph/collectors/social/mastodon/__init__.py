@@ -1,0 +1,1 @@
+"""Mastodon, as one server knows it."""

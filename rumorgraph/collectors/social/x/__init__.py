@@ -1,0 +1,1 @@
+"""X: the paid API v2, and the payloads of every version."""
