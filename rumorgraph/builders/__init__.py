@@ -10,6 +10,9 @@ KINDS: Registry[type[Builder[Any]]] = Registry(
     "rumorgraph.builders",
     {
         "propagation": "rumorgraph.builders.propagation:Propagation",
+        "friendship": "rumorgraph.builders.friendship:Friendship",
+        "stance": "rumorgraph.builders.stance:Stance",
+        "hetero": "rumorgraph.builders.hetero:Hetero",
     },
 )
 

@@ -36,7 +36,7 @@ def spread_inputs(db: Database, columns: str = "") -> dict[str, str]:
         "posts": f"""
             SELECT shard, story_id, post_id, user_id, posts.kind, posts.parent_id, via_id, root_id,
                 shares.parent_id AS given_parent, delay, posts.created_at, posts.text,
-                hash(user_id) AS user_key                {"," * bool(columns)} {columns}
+                hash(user_id) AS user_key {"," * bool(columns)} {columns}
             FROM shares JOIN chosen USING (story_id) JOIN posts USING (post_id)
             LEFT JOIN users USING (user_id)
         """,
@@ -51,23 +51,26 @@ def spread_inputs(db: Database, columns: str = "") -> dict[str, str]:
     }
 
 
-def follows_input() -> str:
+def follows_input(follows: str = "follows", more_sharers: str | None = None) -> str:
     """The follows among each story's sharers. Users are their `user_key`, as in `posts`.
+
+    `more_sharers` is a query for the `position` and `user_key` of those who have no post.
 
     Joining on these 64-bit hashes is four times as fast as on ids. The chance that two of ten
     million users share one is 3 in a million.
     """
-    return """
+    return f"""
         WITH sharers AS MATERIALIZED (
             SELECT DISTINCT position, user_key
             FROM (SELECT hash(post_id) AS post_key, position
                   FROM shares JOIN chosen USING (story_id))
             JOIN (SELECT hash(post_id) AS post_key, hash(user_id) AS user_key FROM posts
-                  WHERE user_id IS NOT NULL) USING (post_key))
+                  WHERE user_id IS NOT NULL) USING (post_key)
+            {f"UNION {more_sharers}" if more_sharers else ""})
         SELECT shard, story_id, follower_key, followee_key, created_at
         FROM (SELECT hash(follower_id) AS follower_key, hash(followee_id) AS followee_key,
                   created_at
-              FROM follows WHERE follower_id != followee_id)
+              FROM {follows} WHERE follower_id != followee_id)
         JOIN sharers ON follower_key = user_key
         SEMI JOIN sharers AS other
             ON other.position = sharers.position AND other.user_key = followee_key
@@ -99,7 +102,7 @@ def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
 
         CREATE TEMP TABLE windows AS
         SELECT stories.*, start, round(({hours})::DOUBLE * 3600e6)::BIGINT AS span,
-            span IS NOT NULL OR {first is not None} AS is_cut,
+            span IS NOT NULL OR {first is not None or options.timed} AS is_cut,
             start + to_microseconds(span) AS cutoff
         FROM stories LEFT JOIN (
             SELECT story_id, coalesce(min(began) FILTER (is_source), min(began)) AS start

@@ -17,6 +17,7 @@ class Training:
 
     rows: Callable[[Sequence[str]], Iterator[pa.Table]]  # these columns of the training rows
     targets: pa.Table  # those of the training split
+    everyone: pa.Table  # all targets, without the column `label`
 
 
 class Encoder:
@@ -53,6 +54,7 @@ ENCODINGS: Registry[type[Encoder]] = Registry(
         "vector": "rumorgraph.graphs.scalers:Vector",
         "hashing": "rumorgraph.graphs.words:Hashed",
         "tfidf": "rumorgraph.graphs.words:TfIdf",
+        "credibility": "rumorgraph.graphs.credibility:Credibility",
     },
 )
 

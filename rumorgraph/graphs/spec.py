@@ -19,6 +19,8 @@ class Feature(_Frozen):
     doc: str
     encoding: str = "number"  # a name in graphs.encoding.ENCODINGS
     optional: bool = True  # it can be unknown, so it comes with a mask
+    # It is known at its row's own time. Event streams and snapshots have no other features.
+    instant: bool = False
     settings: dict[str, Any] = Field(default_factory=dict)  # for its encoding
 
 
@@ -56,6 +58,9 @@ class Spec(_Frozen):
     target: str | None = None  # the node type that carries the labels; None where graphs do
     rooted: bool = False  # node 0 of the first node type is each graph's root
     tree: bool = False  # every other node has one edge, from its parent
+    # events: every node and edge has a time, and a graph's edges are in order of time.
+    # snapshots: a series of graphs is consecutive, earliest first; `snapshot` is each one's place.
+    form: Literal["static", "events", "snapshots"] = "static"
 
     @property
     def homogeneous(self) -> bool:

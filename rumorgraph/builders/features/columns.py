@@ -6,11 +6,22 @@ Columns = list[tuple[Feature, str]]
 
 
 def _group(group: str, encoding: str, *rows: tuple[str, str, str]) -> Columns:
+    instant = group != "totals"
     return [
-        (Feature(name=name, group=group, doc=doc, encoding=encoding), sql)
+        (Feature(name=name, group=group, doc=doc, encoding=encoding, instant=instant), sql)
         for name, sql, doc in rows
     ]
 
+
+# Its encoder reads the columns `user_id`, `story_id`, `time` and `began`: when the story did.
+CREDIBILITY = Feature(
+    name="credibility",
+    group="credibility",
+    doc="The share of true less the share of false stories among the earlier training stories"
+    " that the user took part in; `credibility_stories` is log(1 + how many).",
+    encoding="credibility",
+    instant=True,
+)
 
 USER = (
     _group(

@@ -15,12 +15,14 @@ INPUT = """
         FROM shares JOIN chosen USING (story_id) JOIN posts USING (post_id)) USING (user_id)
     WHERE created_at IS NOT NULL
 """
+# In one graph of all stories, another story's posts could come from after that story's cut-off.
+INPUT_OUTSIDE_STORIES = f"FROM ({INPUT}) ANTI JOIN shares USING (post_id)"
 
 
 def declared(text: TextFeatures) -> tuple[Feature, ...]:
     doc = "Its author's posts in the workspace from before the story began."
     return (
-        Feature(name="past_posts", group="history", doc=doc, encoding="count"),
+        Feature(name="past_posts", group="history", doc=doc, encoding="count", instant=True),
         text.vector("past_words", "history", f"The latest {LATEST} of those posts", "past_text"),
     )
 

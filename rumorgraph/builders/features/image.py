@@ -27,7 +27,14 @@ def declared(options: FeatureOptions) -> tuple[Feature, ...]:
         blank = np.zeros((_SIDE, _SIDE, 3))
         sizes["image"] = len(_embed(blank, options.image_model)), "The lead image, embedded."
     return tuple(
-        Feature(name=name, group="image", doc=doc, encoding="vector", settings={"size": size})
+        Feature(
+            name=name,
+            group="image",
+            doc=doc,
+            encoding="vector",
+            settings={"size": size},
+            instant=True,
+        )
         for name, (size, doc) in sizes.items()
     )
 

@@ -10,7 +10,7 @@ from rumorgraph.graphs import Feature
 
 Group = Literal[
     "profile", "profile_counts", "activity", "totals", "network", "timing", "cascade", "given",
-    "text", "style", "history", "image",
+    "text", "style", "history", "image", "credibility",
 ]  # fmt: skip
 
 DEFAULT_GROUPS: tuple[Group, ...] = (
@@ -19,8 +19,8 @@ DEFAULT_GROUPS: tuple[Group, ...] = (
 
 
 class FeatureOptions(GraphOptions):
-    features: tuple[Group, ...] = DEFAULT_GROUPS
-    """The groups of features to include."""
+    features: tuple[Group, ...] | None = None
+    """The groups of features to include, in place of the kind's default groups."""
     add: tuple[Group, ...] = ()
     """Groups to switch on besides those."""
     without: tuple[Group, ...] = ()
@@ -34,10 +34,14 @@ class FeatureOptions(GraphOptions):
     image_model: str | None = None
     """A Transformers vision model's hub name or folder, to embed lead images as well."""
 
+    def default_groups(self) -> tuple[Group, ...]:
+        return DEFAULT_GROUPS
+
     @property
     def groups(self) -> set[str]:
         implied = {"text": self.text, "image": self.image_model}
-        chosen = {*self.features, *self.add, *(group for group, on in implied.items() if on)}
+        listed = self.default_groups() if self.features is None else self.features
+        chosen = {*listed, *self.add, *(group for group, on in implied.items() if on)}
         return chosen - set(self.without)
 
     def select(self, features: Iterable[Feature]) -> tuple[Feature, ...]:

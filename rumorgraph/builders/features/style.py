@@ -33,7 +33,7 @@ _OTHERS = {
 }
 
 FEATURES = tuple(
-    Feature(name=name, group="style", encoding=encoding, doc=doc)
+    Feature(name=name, group="style", encoding=encoding, doc=doc, instant=True)
     for name, (encoding, doc) in (
         _OTHERS | {name: ("number", f"{what}, a word.") for name, (_, what) in _PER_WORD.items()}
     ).items()

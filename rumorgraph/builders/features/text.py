@@ -33,15 +33,16 @@ class TextFeatures:
     def vector(self, name: str, group: str, what: str, column: str) -> Feature:
         """A feature that encodes a column of text in the way that the options ask for."""
         method = self.options.text or "tfidf"
-        if method == "embedding":
-            size = self._embed(["size"]).shape[1]
-            doc = f"{what}, embedded."
-            return Feature(
-                name=name, group=group, doc=doc, encoding="vector", settings={"size": size}
-            )
-        settings = {"column": column, "size": self.options.text_size}
+        embedded = method == "embedding"
         return Feature(
-            name=name, group=group, doc=f"{what}, by {method}.", encoding=method, settings=settings
+            name=name,
+            group=group,
+            doc=f"{what}, by {method}.",
+            encoding="vector" if embedded else method,
+            instant=True,
+            settings={"size": self._embed(["size"]).shape[1]}
+            if embedded
+            else {"column": column, "size": self.options.text_size},
         )
 
     def vector_column(self, name: str, texts: pa.ChunkedArray | pa.Array) -> dict[str, pa.Array]:

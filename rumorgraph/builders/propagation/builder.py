@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from rumorgraph.builders.base import Builder
 from rumorgraph.builders.features import PostFeatures, image
+from rumorgraph.builders.features.columns import CREDIBILITY
 from rumorgraph.builders.forest import NONE
 from rumorgraph.builders.propagation import shape
 from rumorgraph.builders.propagation.edges import FLAGS, flagged_edges, follow_pairs, tree_edges
@@ -26,7 +27,9 @@ class Propagation(Builder[PropagationOptions]):
     def spec(self, db: Database) -> Spec:
         options = self.options
         flagged = options.shape == "flagged"
-        features = self._features().declared(db) + options.select(shape.NODE_FEATURES)
+        features = self._features().declared(db) + options.select(
+            (*shape.NODE_FEATURES, CREDIBILITY)
+        )
         pictured = image.declared(options) if "image" in options.groups else ()
         edges = EdgeType(
             source="post",
@@ -69,19 +72,19 @@ class Propagation(Builder[PropagationOptions]):
 
         laid = {"row": layout.posts.row, "position": layout.posts.story, "graph": layout.graph}
         db.register("laid", pa.table(laid | {"node": np.arange(len(layout.graph))}))
+        stories = _stories(db, layout)
+        elapsed = pa.array(layout.posts.elapsed, mask=layout.posts.elapsed == UNKNOWN)
+        times = pc.add(stories["start"].cast(pa.int64()), elapsed).cast(TIME).combine_chunks()
         flagged = self.options.shape == "flagged"
-        nothing = np.zeros(0, np.int64)
-        needed = flagged or "network" in self.options.groups
-        follows = follow_pairs(db) if needed else (nothing, nothing)
+        follows = (np.zeros(0, np.int64), np.zeros(0, np.int64))
+        if flagged or "network" in self.options.groups:
+            follows = follow_pairs(db, times if self.options.timed else None)
         node_shape, graph_shape = shape.shape_features(layout, follows)
 
         features = spec.nodes[0].features
         used = {"post_id", "user_id", "text", *(feature.name for feature in features)}
         rows = rows.select([name for name in rows.column_names if name in used])
         rows = rows.take(pa.array(layout.posts.row, mask=layout.posts.row == NONE))
-        stories = _stories(db, layout)
-        elapsed = pa.array(layout.posts.elapsed, mask=layout.posts.elapsed == UNKNOWN)
-        times = pc.add(stories["start"].cast(pa.int64()), elapsed).cast(TIME).combine_chunks()
         is_root = pa.array(layout.posts.row == NONE)
         nodes = {
             "graph": layout.graph,
@@ -91,6 +94,8 @@ class Propagation(Builder[PropagationOptions]):
             "user_id": rows["user_id"],
             "story_id": stories["story_id"],
         }
+        if "credibility" in self.options.groups:
+            nodes["began"] = stories["start"]
         nodes |= self._features().columns(db, features, pa.table(nodes), rows, stories["is_cut"])
         nodes |= {f.name: node_shape[f.name] for f in features if f.name in node_shape}
 

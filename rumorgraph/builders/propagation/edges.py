@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rumorgraph.builders.propagation.layout import Layout
 from rumorgraph.builders.propagation.posts import BASES, BASIS
@@ -14,7 +15,7 @@ from rumorgraph.store.sql import arrow, scalar
 MAX_FOLLOW_EDGES = 50_000_000
 
 FLAGS = tuple(
-    Feature(name=name, group="edge", doc=doc, encoding="raw", optional=False)
+    Feature(name=name, group="edge", doc=doc, encoding="raw", optional=False, instant=True)
     for name, doc in {
         "follows": "The source's author is known to follow the target's.",
         "followed_by": "The target's author is known to follow the source's.",
@@ -24,15 +25,18 @@ FLAGS = tuple(
 )
 
 
-def follow_pairs(db: Database) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs of nodes in `laid` where the first's author follows the second's."""
+def follow_pairs(db: Database, times: pa.Array | None) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs of nodes in `laid` where the first's author follows the second's.
+
+    With the nodes' `times`, a follow counts only if it was made by the later of the two.
+    """
     db.execute("""
         CREATE TEMP TABLE authors AS
         SELECT graph, story_id, user_key, list(node) AS written
         FROM laid JOIN nodes USING (row) SEMI JOIN follows USING (story_id) GROUP BY ALL;
 
         CREATE TEMP TABLE linked AS
-        SELECT follower.written AS sources, followee.written AS targets
+        SELECT follower.written AS sources, followee.written AS targets, follows.created_at
         FROM follows JOIN windows USING (story_id)
         JOIN authors AS follower
             ON follower.story_id = follows.story_id AND follower.user_key = follower_key
@@ -46,9 +50,14 @@ def follow_pairs(db: Database) -> tuple[np.ndarray, np.ndarray]:
             f"Follows would link {count:,} pairs of posts in one shard, over the limit of "
             f'{MAX_FOLLOW_EDGES:,}. Cut the graphs with `hours` or `posts`, or use shape "tree".'
         )
-    pairs = arrow(db, """
-        SELECT source, unnest(targets) FROM (SELECT unnest(sources) AS source, targets FROM linked)
+    pairs = arrow(db, f"""
+        SELECT source, unnest(targets) {", created_at" * (times is not None)}
+        FROM (SELECT unnest(sources) AS source, targets, created_at FROM linked)
     """)  # fmt: skip
+    if times is not None:
+        made = pairs[2].cast(times.type)
+        late = (pc.greater(made, times.take(end)).fill_null(False) for end in pairs.columns[:2])
+        pairs = pairs.filter(pc.invert(pc.and_(*late)))
     return np.asarray(pairs[0]), np.asarray(pairs[1])
 
 

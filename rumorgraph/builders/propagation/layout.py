@@ -42,7 +42,8 @@ def lay_out(
     needs_root = np.full(len(sizes), options.shape == "tree")
     if options.shape == "replies":
         several_tops = np.bincount(graph[posts.parent == NONE], minlength=len(sizes)) > 1
-        needs_root = several_tops & ~posts.is_source[first]
+        # Laid out in time, the root's presence must not tell of a top that is still to come.
+        needs_root = (several_tops | options.timed) & ~posts.is_source[first]
     size, rooted = len(posts), np.flatnonzero(needs_root)
     posts = _with_roots(posts, first[rooted])
     graph = np.concatenate([graph, rooted])

@@ -10,7 +10,10 @@ from rumorgraph.graphs import Feature
 
 
 def _count(name: str, group: str, doc: str, optional: bool = False) -> Feature:
-    return Feature(name=name, group=group, doc=doc, encoding="count", optional=optional)
+    instant = name in ("depth", "delay", "gap")  # the others count what came later
+    return Feature(
+        name=name, group=group, doc=doc, encoding="count", optional=optional, instant=instant
+    )
 
 
 NODE_FEATURES = (

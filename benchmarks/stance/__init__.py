@@ -1,0 +1,1 @@
+"""Fits the shipped stance models, and scores them on RumourEval 2019."""

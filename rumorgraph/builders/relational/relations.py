@@ -1,0 +1,244 @@
+"""Every relation, as a query over the tables of `scene`.
+
+A query has a row for each interaction: `graph`, the ids `source` and `target`, `time`, `weight`,
+`basis` and any features. Rows whose ends are not both nodes of the graph are dropped.
+"""
+
+from dataclasses import dataclass
+
+from rumorgraph.builders.relational.subjects import TAGGED, tied
+from rumorgraph.graphs import EdgeType, Feature
+
+_VERBS = {"support": "supports", "deny": "denies", "query": "queries", "comment": "comments"}
+
+
+@dataclass(frozen=True)
+class Tie:
+    kind: EdgeType
+    doc: str
+    query: str
+    reads: tuple[str, ...] = ()  # the inputs that it needs besides the scene's own
+
+    @property
+    def key(self) -> str:
+        return "-".join(self.kind.relation)
+
+
+def _tie(key: str, doc: str, columns: str, rows: str, *reads: str, **about: object) -> Tie:
+    source, name, target = key.split("-")
+    kind = EdgeType.model_validate({"source": source, "name": name, "target": target} | about)
+    return Tie(kind, doc, f"SELECT graph, {columns} FROM {rows}", reads)
+
+
+def _once(rows: str, *same: str) -> str:
+    """A post that is in two stories of one graph did each thing once."""
+    key = ", ".join(("graph", "post_id", *same))
+    return f"(SELECT DISTINCT ON ({key}) * FROM {rows} ORDER BY {key}, time, story_id)"
+
+
+def _between_users(name: str, doc: str, kinds: str) -> Tie:
+    rows = _once(f"told WHERE kind IN {kinds} AND parent_user != user_id", "parent_user")
+    return _tie(f"user-{name}-user", doc, "user_id, parent_user, time, 1, kind", rows)
+
+
+def _to_parent(name: str, doc: str, kind: str) -> Tie:
+    rows = _once(f"told WHERE kind = '{kind}'", "parent")
+    return _tie(f"post-{name}-post", doc, "post_id, parent, time, 1, kind", rows)
+
+
+# What a source or the labeler says of the pair; else what the two posts' stances imply.
+_AGREEMENT = """(
+    SELECT *,
+        CASE WHEN kind = 'repost' THEN 'support'
+            WHEN to_parent IS NOT NULL THEN to_parent
+            WHEN stance IN ('support', 'deny') AND parent_stance IN ('support', 'deny')
+                THEN if(stance = parent_stance, 'support', 'deny') END AS accord,
+        CASE WHEN kind = 'repost' THEN 'repost'
+            WHEN to_parent IS NOT NULL THEN stance_basis
+            WHEN accord IS NOT NULL THEN 'stances' ELSE coalesce(kind, 'reply') END AS why
+    FROM told)
+"""
+
+
+def _accord(name: str, doc: str, condition: str) -> Tie:
+    rows = _once(f"{_AGREEMENT} WHERE {condition}", "parent")
+    return _tie(f"post-{name}-post", doc, "post_id, parent, time, 1, why", rows, "stances")
+
+
+def _stances(source: str, rows: str, weight: str) -> list[Tie]:
+    return [
+        _tie(
+            f"{source}-{verb}-story",
+            f"The {source}'s stance is `{stance}`. Each post weighs the labeler's confidence.",
+            f"{source}_id, story_id, time, {weight}, stance_basis",
+            f"{rows} WHERE stance = '{stance}'",
+            "stances",
+        )
+        for stance, verb in _VERBS.items()
+    ]
+
+
+_GAP = Feature(
+    name="gap",
+    group="timing",
+    doc="Seconds between the two users' first posts in the first story that tied them.",
+    encoding="count",
+    instant=True,
+)
+
+# Each user is tied to the $co_sharers before them, where all pairs would be quadratic.
+_CO_SHARERS = """(
+    WITH queue AS MATERIALIZED (
+        SELECT *, row_number() OVER (PARTITION BY story_id ORDER BY delay, user_id) AS turn FROM (
+            SELECT graph, story_id, user_id, min(time) AS time, min(delay) AS delay
+            FROM acts GROUP BY ALL))
+    SELECT later.graph, later.user_id, earlier.user_id AS other, later.time,
+        later.delay - earlier.delay AS gap
+    FROM (SELECT *, unnest(range(greatest(turn - $co_sharers, 1), turn)) AS before FROM queue)
+        AS later
+    JOIN queue AS earlier ON earlier.story_id = later.story_id AND earlier.turn = before)
+"""
+
+_FOLLOWS = """(
+    SELECT follower.graph, follower.user_id, followee.user_id AS other, created_at
+    FROM graph_follows AS follows
+    JOIN cast_list AS follower ON follower.graph = follows.graph
+        AND follower.user_key = follower_key
+    JOIN cast_list AS followee ON followee.graph = follows.graph
+        AND followee.user_key = followee_key
+    WHERE coalesce(created_at <= greatest(follower.horizon, followee.horizon), true))
+"""
+
+_MENTIONS = _once(
+    "(SELECT graph, story_id, post_id, user_id, time, unnest(mentioned) AS other FROM told)",
+    "other",
+)
+_CITATIONS = f"""(
+    SELECT graph, id AS source, cited AS target, time, 1 AS weight, 'link' AS basis
+    FROM {tied("publishers")} JOIN (SELECT story_id, id AS cited FROM story_links) USING (story_id)
+    UNION ALL SELECT 0, source_id, target_id, NULL, coalesce(weight, 1), 'dataset'
+    FROM given_citations) WHERE source != target
+"""
+_TAGS = _once(f"({TAGGED})", "id")
+
+_TIES = [
+    _tie(
+        "user-follows-user",
+        "A follow, with its time where the platform gives one.",
+        "user_id, other, created_at, 1, 'follow'",
+        _FOLLOWS,
+        "follows",
+    ),
+    _between_users("replied", "Replies to the other's posts, and quotes.", "('reply', 'quote')"),
+    _between_users("reposted", "Reposts of the other's posts or reposts.", "('repost')"),
+    _tie(
+        "user-mentioned-user",
+        "Posts that mention the other.",
+        "user_id, other, time, 1, 'mention'",
+        f"{_MENTIONS} WHERE other != user_id",
+    ),
+    _tie(
+        "user-co_shared-user",
+        "Stories that both took part in, at most `co_sharers` places apart.",
+        "unnest([user_id, other]), unnest([other, user_id]), time, 1, 'co_sharing', gap::FLOAT",
+        _CO_SHARERS,
+        symmetric=True,
+        features=(_GAP,),
+    ),
+    _tie(
+        "user-shared-story",
+        "The user's posts in the story, of any kind.",
+        "user_id, story_id, time, weight, basis",
+        "acts",
+    ),
+    *_stances("user", "acts", "weight * score"),
+    _tie(
+        "user-supports_negatively-story",
+        "FANG's own edges of support with a negative tone, which are in `supports` too.",
+        "user_id, story_id, time, weight, basis",
+        "acts WHERE relation = 'support_negative'",
+    ),
+    _tie(
+        "user-reports-story",
+        "The user's posts in the story that have no known stance.",
+        "user_id, story_id, time, weight, basis",
+        "acts WHERE stance IS NULL",
+        "stances",
+    ),
+    _tie(
+        "user-posted-post",
+        "Its author.",
+        "user_id, post_id, time, 1, 'post'",
+        _once("told"),
+    ),
+    _tie(
+        "user-tagged-hashtag",
+        "The user's posts with the hashtag.",
+        "user_id, id, time, 1, 'post'",
+        _TAGS,
+    ),
+    _tie(
+        "post-discusses-story",
+        "The post is in the story's spread.",
+        "post_id, story_id, time, 1, 'post'",
+        "told",
+    ),
+    *_stances("post", "told", "score"),
+    _tie(
+        "post-reports-story",
+        "The post has no known stance.",
+        "post_id, story_id, time, 1, 'post'",
+        "told WHERE stance IS NULL",
+        "stances",
+    ),
+    _accord("agrees", "It agrees with its parent, or reposts it.", "accord = 'support'"),
+    _accord("conflicts", "It disagrees with its parent.", "accord = 'deny'"),
+    _accord(
+        "responds",
+        "It answers its parent, and is not known to do either.",
+        "coalesce(accord NOT IN ('support', 'deny'), true)",
+    ),
+    _to_parent("replies", "It is a reply to the other.", "reply"),
+    _to_parent("quotes", "It quotes the other.", "quote"),
+    _to_parent("reposts", "It is a repost of the other, or came through it.", "repost"),
+    _tie(
+        "post-mentions-user",
+        "It mentions the user.",
+        "post_id, other, time, 1, 'mention'",
+        _MENTIONS,
+    ),
+    _tie("post-tagged-hashtag", "It has the hashtag.", "post_id, id, time, 1, 'post'", _TAGS),
+    _tie(
+        "story-discusses-claim",
+        "The story is about the claim, whichever side it takes.",
+        "story_id, id, time, 1, basis",
+        tied("story_claims"),
+    ),
+    _tie(
+        "story-about-topic",
+        "One of the story's topics.",
+        "story_id, id, time, 1, 'story'",
+        tied("topics"),
+    ),
+    _tie(
+        "speaker-created-story",
+        "Who made the statement, or wrote the article.",
+        "id, story_id, time, 1, 'story'",
+        tied("speakers"),
+    ),
+    _tie(
+        "publisher-published-story",
+        "Where the story ran.",
+        "id, story_id, time, 1, basis",
+        tied("publishers"),
+    ),
+    _tie(
+        "publisher-cites-publisher",
+        "Its stories that link to the other's site, or a dataset's own citations.",
+        "source, target, time, weight, basis",
+        _CITATIONS,
+        "story_links",
+        "given_citations",
+    ),
+]
+TIES = {tie.key: tie for tie in _TIES}

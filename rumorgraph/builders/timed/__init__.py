@@ -1,0 +1,1 @@
+"""Any kind of graph as a stream of timed events, or as cumulative snapshots of that stream."""
