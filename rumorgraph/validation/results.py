@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from rumorgraph.errors import needs_extra
 from rumorgraph.graphs import SPLITS, GraphSet
@@ -14,7 +15,7 @@ from rumorgraph.validation.comparing import SHUFFLED, Comparison, compare
 from rumorgraph.validation.models.base import Settings
 from rumorgraph.validation.options import ValidationOptions
 from rumorgraph.validation.saving import About, Saved, load
-from rumorgraph.validation.scoring import difference, p_value, score
+from rumorgraph.validation.scoring import Tested, difference, p_value, score
 from rumorgraph.validation.studies import Rebuild, Studies, UnstudiedError, check_studies
 from rumorgraph.validation.trial import Trial
 from rumorgraph.validation.verdict import verdict
@@ -123,12 +124,19 @@ def _scores(trial: Trial, name: str, runs: np.ndarray) -> dict[str, Any]:
     # A presumed label is weaker evidence than a ruling, so each basis is also scored by itself.
     basis = np.asarray(trial.targets["basis"].fill_null("unknown"))[tested.rows]
     if len(bases := np.unique(basis)) > 1:
-        scores["by_basis"] = {}
-        for each in bases:
-            own = score(tested.only(basis == each), runs[:, basis == each])
-            if own["auc"] is None:  # all of one class
-                own["macro_f1"] = own["intervals"]["macro_f1"] = None
-            scores["by_basis"][each] = own
+        scores["by_basis"] = {each: _part(tested, runs, basis == each) for each in bases}
+    cohorts = trial.targets["cohorts"].take(tested.rows).combine_chunks()
+    member, version = np.asarray(pc.list_parent_indices(cohorts)), np.asarray(cohorts.flatten())
+    if len(version):
+        versions = dict.fromkeys(version)
+        scores["by_cohort"] = {v: _part(tested, runs, member[version == v]) for v in versions}
+    return scores
+
+
+def _part(tested: Tested, runs: np.ndarray, chosen: np.ndarray) -> dict[str, Any]:
+    scores = score(tested.only(chosen), runs[:, chosen])
+    if scores["auc"] is None:  # all of one class
+        scores["macro_f1"] = scores["intervals"]["macro_f1"] = None
     return scores
 
 

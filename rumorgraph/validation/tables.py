@@ -11,12 +11,8 @@ def tables(result: dict[str, Any]) -> dict[str, list[Row]]:
     first = next(iter(models), None)
     found = {
         "Models": [{"model": name} | _figures(scores) for name, scores in models.items()],
-        "Models, by the basis of the label": [
-            {"model": name, "basis": basis, "stories": own["tested"]} | _figures(own)
-            for name, scores in models.items()
-            if "p" in scores
-            for basis, own in scores.get("by_basis", {}).items()
-        ],
+        "Models, by the basis of the label": _parts(models, "basis"),
+        "Models, by frozen test set": _parts(models, "cohort"),
         "Probes": [
             {"probe": name} | _figures(scores) | {"outcome": scores["outcome"]}
             for name, scores in result["probes"].items()
@@ -38,6 +34,15 @@ def tables(result: dict[str, Any]) -> dict[str, list[Row]]:
             for name, scores in update[f"{test}_test"].items()
         ]
     return {title: rows for title, rows in found.items() if rows}
+
+
+def _parts(models: dict[str, Any], by: str) -> list[Row]:
+    return [
+        {"model": name, by: part, "stories": own["tested"]} | _figures(own)
+        for name, scores in models.items()
+        if "p" in scores  # not a control
+        for part, own in scores.get(f"by_{by}", {}).items()
+    ]
 
 
 def _figures(scores: dict[str, Any]) -> Row:

@@ -1,4 +1,4 @@
-"""Graphs that are built for one use and then thrown away. No workspace is changed."""
+"""Graphs that are built for one use and then thrown away."""
 
 import os
 import shutil
@@ -8,33 +8,40 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from rumorgraph.workspace.base import Base
+from rumorgraph.workspace.building import Building
 
 if TYPE_CHECKING:
-    from rumorgraph.builders.build import Request
     from rumorgraph.graphs import GraphSet
     from rumorgraph.graphs.manifest import Manifest
 
 
-class Drafting(Base):
-    if TYPE_CHECKING:  # from the verb `build`
-
-        def _request(self, name: str, table: dict[str, Any], where: str) -> "Request": ...
-
+class Drafting(Building):
     @contextmanager
     def _draft(
-        self, like: "Manifest", source: Base, changes: dict[str, Any]
+        self,
+        like: "Manifest",
+        changes: dict[str, Any],
+        *,
+        source: Building | None = None,
+        past: bool = False,
     ) -> Iterator["GraphSet"]:
-        """The stories of `source`, built as `like` was but for `changes` to its options."""
+        """The stories of `source`, built as `like` was but for `changes` to its options.
+
+        With `past`, they are read from the version or date that `like` was built from.
+        """
         from rumorgraph.builders.build import build
         from rumorgraph.graphs import GraphSet
 
+        source = source or self
         table = like.options | {"kind": like.kind, "split": "random"} | changes
         request = self._request(like.name, table, f"the graph set {like.name}")
+        state = (like.version, like.as_of) if past else (None, None)
+        if request.builder.needs_stances and not past:
+            source._label_stances()
         self.cache.mkdir(exist_ok=True)
         with (
             TemporaryDirectory(prefix="draft-", dir=self.cache, ignore_cleanup_errors=True) as made,
-            source.store.snapshot() as snapshot,
+            source._state(*state) as snapshot,
         ):
             folder, earlier = Path(made), None
             if like.name in source._graph_names():

@@ -21,7 +21,7 @@ class Predicting(Collecting, Validating):
 
         `stories` are ids or URLs. A URL that has no posts here is collected first. With none
         given, every story that the model did not learn from is scored. `source` is another
-        workspace to take the stories from; it is only read.
+        workspace to take the stories from.
         """
         from rumorgraph.validation.models.base import Settings
         from rumorgraph.validation.predicting import predict
@@ -29,13 +29,13 @@ class Predicting(Collecting, Validating):
 
         self.recipe()
         name = name or self._only_trained()
-        origin = self if source is None else Base(source)
+        origin = self if source is None else type(self)(source)
         asked = _story_ids(origin, stories)
         saved = load(self._validation_folder(name) / "models", model, Settings(device=device))
         about = saved.about
         if source is None and (urls := [given for given, known in asked.items() if not known[1]]):
             self._collect_urls(urls)
-        with self._draft(about.manifest, origin, {"dataset": None}) as graphs:
+        with self._draft(about.manifest, {"dataset": None}, source=origin) as graphs:
             wanted = {story for story, _ in asked.values()}
             if not asked:
                 learnt = {*about.sides["train"], *about.sides["val"]}

@@ -34,13 +34,28 @@ class Validating(Drafting):
             "validation", version("rumorgraph"), graphs.manifest.labelling, settings
         )
         folder = self._validation_folder(name)
-        path, report = folder / "result.json", folder / "report.html"
-        result = json.loads(path.read_bytes()) if path.exists() and report.exists() else {}
+        result = self._stored_result(name)
         if changed := again or result.get("inputs") != inputs:
             result = self._validate(graphs, chosen, folder) | {"inputs": inputs}
-            replace_file(path, json.dumps(result, indent=1).encode())
+            own = not chosen.resplit() and not chosen.shuffled_labels
+            result["labelling"] = graphs.manifest.labelling if own else None
+            replace_file(folder / "result.json", json.dumps(result, indent=1).encode())
         failed = chosen.strict and bool(result["leaks"])
-        return result | {"report": str(report), "changed": changed, "failed": failed}
+        return result | {
+            "report": str(folder / "report.html"),
+            "changed": changed,
+            "failed": failed,
+        }
+
+    def _stored_result(self, name: str) -> Result:
+        folder = self._validation_folder(name)
+        whole = (folder / "report.html").exists() and (folder / "result.json").exists()
+        return json.loads((folder / "result.json").read_bytes()) if whole else {}
+
+    def _stored_audit(self, graphs: "GraphSet") -> Result | None:
+        """The last result, if it is about these graphs under their own labels and split."""
+        result = self._stored_result(graphs.manifest.name)
+        return result if result.get("labelling") == graphs.manifest.labelling else None
 
     def _validate(self, graphs: "GraphSet", options: "ValidationOptions", folder: Path) -> Result:
         from rumorgraph.validation.report import render
@@ -48,7 +63,7 @@ class Validating(Drafting):
         from rumorgraph.validation.saving import save
         from rumorgraph.workspace.funnel import origin
 
-        rebuild = partial(self._draft, graphs.manifest, self)
+        rebuild = partial(self._draft, graphs.manifest, past=True)
         done = validate(graphs, options, rebuild, folder / "models")
         with self.store.reading() as db:
             page = render(done, origin(db, graphs), self._report_sections(graphs))
@@ -60,8 +75,11 @@ class Validating(Drafting):
         return done.result
 
     def _report_sections(self, graphs: "GraphSet") -> list["Section"]:
-        """Other groups of verbs extend this to add their sections to the report."""
-        return []
+        """What only the workspace can add to the report. Other groups of verbs may extend it."""
+        from rumorgraph.validation.report.changes import changes_section
+
+        past = graphs.manifest.version or graphs.manifest.as_of
+        return [changes_section(diff)] if not past and (diff := self._since_last_version()) else []
 
     def _validation_folder(self, name: str) -> Path:
         return self.path / "validation" / self._graph_folder(name).name

@@ -57,7 +57,8 @@ def structure(trial: Trial) -> Iterator[Finding]:
         size, graph = len(nodes), nodes["graph"].to_numpy()
         links = coo_array((np.ones(len(source), bool), (source, target)), shape=(size, size))
         faults["edges from a node to itself"] = int((source == target).sum())
-        faults["repeated edges"] = len(source) - links.tocsr().nnz
+        if spec.form != "events":
+            faults["repeated edges"] = len(source) - links.tocsr().nnz
         if spec.tree:
             part, time = connected_components(links, directed=False)[1], numbers(nodes["time"])
             faults["nodes cut off from their root"] = int(
@@ -72,7 +73,8 @@ def structure(trial: Trial) -> Iterator[Finding]:
             f"The graphs have {', '.join(f'{n:,} {fault}' for fault, n in broken.items())}.",
             "Check the parents and times in the source. `build` lists what it could repair.",
         )
-    if (edgeless := int((edges == 0).sum())) > MAX_EDGELESS * len(edges):
+    edgeless = int((edges == 0).sum())
+    if edgeless > MAX_EDGELESS * len(edges) and spec.form != "snapshots":  # early ones are empty
         yield Finding(
             "no_edges",
             "warning",

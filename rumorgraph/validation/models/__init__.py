@@ -23,6 +23,7 @@ MODELS: "Registry[type[Model]]" = Registry(
         "sage": f"{_HERE}.upfd:Sage",
         "bigcn": f"{_HERE}.bigcn:BiGcn",
         "relational": f"{_HERE}.relational:Relational",
+        "recurrent": f"{_HERE}.recurrent:Recurrent",
     },
 )
 
@@ -35,6 +36,8 @@ BY_KIND: dict[str, tuple[str, ...]] = {
 
 def default_models(kind: str, spec: "Spec") -> list[str]:
     """The GNN that suits the graphs, then the baselines that read no edges."""
+    if spec.form == "snapshots":
+        return ["recurrent", "features", "text"]
     if not spec.homogeneous:
         shape = "relational"
     elif spec.tree:

@@ -1,4 +1,7 @@
-"""What a story's own words give, with no graph."""
+"""What the words give, with no graph."""
+
+import re
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
@@ -9,30 +12,38 @@ from sklearn.linear_model import LogisticRegression
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models.base import ArrayModel
 
-MAX_CHARACTERS = 2000
-# Runs of characters also serve misspellings, hashtags and scripts without spaces.
-_READINGS = {"word": (1, 2), "char_wb": (2, 5)}
+MAX_CHARACTERS = 2000  # of a story
+MAX_POSTS = 100  # of those that follow it
+# The ways of reading. Runs of characters serve misspellings, hashtags and scripts without spaces.
+_READINGS: dict[str, dict[str, Any]] = {
+    "words": {"ngram_range": (1, 2), "token_pattern": r"\w{1,30}"},
+    "characters": {"ngram_range": (2, 5), "analyzer": "char_wb"},
+    "replies": {"token_pattern": r"\w{2,30}"},
+}
+_WEIGHTS = {"replies": 0.7}
 
 
 class Text(ArrayModel):
-    """Logistic regression on the TF-IDF of words and of runs of characters."""
+    """Logistic regression on the TF-IDF of a story's text, and of its replies as one bag."""
 
     random = False
 
     @classmethod
     def unsuited(cls, data: Dataset) -> str | None:
-        worded = sum(any(map(str.isalnum, text)) for text in _texts(data, data.train))
+        worded = sum(any(map(str.isalnum, text)) for text in own_texts(data, data.train))
         return None if worded >= len(data.train) / 10 else "the stories have no text"
 
     def fit(self, data: Dataset, seed: int) -> None:
         """Chooses the regularisation on the validation set, and then learns from that set too."""
         known = np.concatenate([data.train, data.val])
         self.learnt, blocks = {}, []
-        for reading in _READINGS:
-            vectorizer = _vectorizer(reading, max_features=50_000)
-            blocks.append(vectorizer.fit_transform(_texts(data, known)))
-            self.learnt[f"{reading}.terms"] = vectorizer.get_feature_names_out().astype(str)
-            self.learnt[f"{reading}.idf"] = vectorizer.idf_
+        for reading, settings in _READINGS.items():
+            vectorizer = TfidfVectorizer(sublinear_tf=True, max_features=50_000, **settings)
+            texts = _texts(reading, data, known)
+            if any(map(vectorizer.build_analyzer(), texts)):
+                blocks.append(vectorizer.fit_transform(texts) * _WEIGHTS.get(reading, 1))
+                self.learnt[f"{reading}.terms"] = vectorizer.get_feature_names_out().astype(str)
+                self.learnt[f"{reading}.idf"] = vectorizer.idf_
         x, y, cut = hstack(blocks, "csr"), data.y[known], len(data.train)
         linear = LogisticRegression(class_weight="balanced", solver="newton-cg", warm_start=True)
         losses = {}
@@ -50,24 +61,30 @@ class Text(ArrayModel):
 
     def _encode(self, data: Dataset, targets: np.ndarray) -> csr_matrix:
         blocks = []
-        for reading in _READINGS:
-            vectorizer = _vectorizer(reading, vocabulary=self.learnt[f"{reading}.terms"].tolist())
-            vectorizer.idf_ = self.learnt[f"{reading}.idf"]
-            blocks.append(vectorizer.transform(_texts(data, targets)))
+        for reading, settings in _READINGS.items():
+            if (terms := self.learnt.get(f"{reading}.terms")) is not None:
+                vectorizer = TfidfVectorizer(
+                    sublinear_tf=True, vocabulary=terms.tolist(), **settings
+                )
+                vectorizer.idf_ = self.learnt[f"{reading}.idf"]
+                found = vectorizer.transform(_texts(reading, data, targets))
+                blocks.append(found * _WEIGHTS.get(reading, 1))
         return hstack(blocks, "csr")
 
 
-def _vectorizer(reading: str, **vocabulary: object) -> TfidfVectorizer:
-    return TfidfVectorizer(
-        analyzer=reading,
-        ngram_range=_READINGS[reading],
-        token_pattern=r"\w{1,30}" if reading == "word" else None,
-        sublinear_tf=True,
-        **vocabulary,
-    )
-
-
-def _texts(data: Dataset, targets: np.ndarray) -> list[str]:
+def own_texts(data: Dataset, targets: np.ndarray) -> list[str]:
     texts = data.text.take(targets).fill_null("").to_pylist()
     # NumPy's strings, which hold the vocabulary, cannot end in a NUL.
-    return [text[:MAX_CHARACTERS].replace("\0", " ") for text in texts]
+    return [re.sub(r"https?://\S+", "URL", t[:MAX_CHARACTERS]).replace("\0", " ") for t in texts]
+
+
+def _texts(reading: str, data: Dataset, targets: np.ndarray) -> list[str]:
+    if reading != "replies":
+        return own_texts(data, targets)
+    said = [""] * len(targets)
+    if data.spec.rooted and not data.spec.target:
+        nodes = data.nodes[data.spec.nodes[0].name]
+        for graph, owner in zip(*data.items(targets), strict=True):
+            after_root = nodes.rows["text"][nodes.offsets[graph] + 1 : nodes.offsets[graph + 1]]
+            said[owner] += " " + " ".join(after_root.drop_null()[:MAX_POSTS].to_pylist())
+    return [re.sub(r"@[\w.]+|https?://\S+", " ", text) for text in said]  # names are not words

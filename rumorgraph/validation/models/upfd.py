@@ -17,7 +17,11 @@ class Rooted(Homogeneous):
     """
 
     hidden = 128
-    rate = 1e-2
+
+    def optimizer(self) -> torch.optim.Optimizer:
+        # Nodes are learnt in one batch, so there are far fewer steps.
+        rate, decay = (1e-2, 1e-3) if self.layout.spec.target else (3e-3, 1e-2)
+        return torch.optim.Adam(self.parameters(), rate, weight_decay=decay, fused=True)
 
     @abstractmethod
     def layer(self, width: int) -> nn.Module: ...

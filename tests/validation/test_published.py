@@ -1,0 +1,33 @@
+"""The field's standard sets, under their published protocols."""
+
+from functools import cache
+
+import pytest
+
+from benchmarks.published import SETS
+
+pytestmark = pytest.mark.real
+
+
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    return cache(lambda name: SETS[name].workspace(tmp_path_factory.mktemp(name)))
+
+
+def test_upfd_leaks_through_time_until_its_classes_are_matched(imported):
+    published = SETS["upfd"].validate(imported("upfd"), audit_only=True)
+    assert "time" in published["leaks"]
+    assert published["probes"]["time"]["accuracy"] > 0.846  # the best published model's
+    matched = SETS["upfd"].validate(imported("upfd"), audit_only=True, **SETS["upfd"].closed)
+    assert "time" not in matched["leaks"]
+    assert matched["left_out"]["no match on time in another class"] > 200
+
+
+@pytest.mark.parametrize("name", ["twitter15", "twitter16"])
+def test_twitter_sets_reach_their_published_level_through_events(imported, name):
+    published = SETS[name].validate(imported(name), models="text")
+    assert {"event", "id"} <= set(published["leaks"])
+    assert published["models"]["text"]["accuracy"] >= 0.85
+    closed = SETS[name].validate(imported(name), models="text", **SETS[name].closed)
+    assert not {"event", "duplicate"} & set(closed["leaks"])
+    assert closed["models"]["text"]["accuracy"] < 0.6
