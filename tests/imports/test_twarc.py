@@ -88,10 +88,11 @@ def test_every_form_gives_the_same_tables(tmp_path):
 def test_v1_tweets_bring_their_originals(tmp_path):
     original = tweet(0, 1, extended_tweet={"full_text": "All of it \ud83d"})
     workspace, found = imported(
-        tmp_path, lines(tweet(1, 2, retweeted_status=original), {"limit": {}})
+        tmp_path, lines(tweet(1, 2, retweeted_status=original), {"limit": {}}, tweet(0, 9)["user"])
     )
     assert pairs(workspace, "SELECT post_id, story_id FROM shares") == {x(0): x(0), x(1): x(0)}
     assert pairs(workspace, "SELECT post_id, text FROM posts")[x(0)] == "All of it \ufffd"
+    assert pairs(workspace, "SELECT user_id, follower_count FROM users")["x:9"] == 90
     assert found["counted"] == {"lines without posts or users skipped": 1}
 
 

@@ -234,7 +234,7 @@ def blaming(place: Path | str) -> Iterator[None]:
     """Turn a failure to parse into a message that names the file or line."""
     try:
         yield
-    except (ValueError, OverflowError, RecursionError) as error:
+    except (ValueError, OverflowError, RecursionError, EOFError) as error:
         raise InputError(
             f"Cannot read {place}: {str(error).rstrip('.')}. "
             "Check the format, or get a whole copy of the file."

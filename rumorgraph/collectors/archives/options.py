@@ -10,9 +10,9 @@ from rumorgraph.recipe.section import Section
 
 
 class ImportOptions(Section):
-    dataset: str | None = Field(None, pattern=r"^\w[\w.-]*$")
+    dataset: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
     """The name of the set in the workspace. Default: the published set's, or `own`."""
-    platform: str | None = Field(None, pattern=r"^[a-z][a-z0-9]*$")
+    platform: str | None = Field(default=None, pattern=r"^[a-z][a-z0-9]*$")
     """The prefix for a table's post and user ids that have none, such as `x`."""
     map: dict[str, str] = Field(default_factory=dict)
     """The file's column for each of the table's, where the names differ."""
@@ -24,7 +24,7 @@ class ImportOptions(Section):
     """Which sheet of a workbook to read, where it has several."""
     set_aside: Path | None = None
     """Write bad rows to this CSV file and import the rest, in place of stopping."""
-    max_unpacked_gb: float | None = Field(None, gt=0)
+    max_unpacked_gb: float | None = Field(default=None, gt=0)
     """The most that an archive may unpack to. Default: 100 times its size, at least 0.5 GB."""
 
     @field_validator("encoding")

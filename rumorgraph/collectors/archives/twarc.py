@@ -134,7 +134,7 @@ def _add_json(parsed: Parsed, line: bytes, counted: Counter[str]) -> None:
         found = _Line(id_str="")
 
     if found.id_str is not None:
-        v1.add_tweet(parsed, v1.decode_tweet(line))
+        v1.add_line(parsed, line)
         return
     listed = [found.data] if isinstance(found.data, v2.Post) else found.data or [found]
     first = listed[0]

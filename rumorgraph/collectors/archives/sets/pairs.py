@@ -50,7 +50,8 @@ def read_emergent(job: Job) -> None:
         raise job.not_found("url-versions-2015-06-14-clean.csv or edata_all.csv")
     job.begin(EMERGENT)
     stories: dict[str, dict[str, str]] = defaultdict(dict)
-    marks, ratings = {}, {}  # the files overlap, so each row is taken once
+    marks: dict[tuple[str, str, str], None] = {}  # the files overlap, so each row is taken once
+    ratings: dict[tuple[str, str], None] = {}
     for path in paths:
         rows = job.table(path, _EMERGENT).to_pylist()
         ids = [f"emergent:{row['article']}" for row in rows]

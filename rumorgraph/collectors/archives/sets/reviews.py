@@ -73,7 +73,7 @@ def _read_reviews(job: Job, path: Path, name: str) -> None:
 
 def _texts(job: Job, folder: Path, rows: pa.Table) -> pa.Array:
     """From reviewContent, whose lines have a user, a product, a date and the text."""
-    texts = {}
+    texts: dict[tuple[str, str], str] = {}
     for path in sorted(folder.glob("reviewContent*")):
         content = gunzipped(path, job.read(path), job.options).decode(errors="replace")
         cells = (line.split("\t", 3) for line in content.split("\n"))

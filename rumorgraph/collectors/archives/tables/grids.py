@@ -37,6 +37,7 @@ class Grid:
     header: list[str]
     columns: list[pa.ChunkedArray]
     lines: list[int]
+    above: int = 0  # rows before the header
     broken: dict[int, str] = field(default_factory=dict)  # what is wrong with a row, by its index
 
 
@@ -67,12 +68,11 @@ def _delimited(path: Path, text: str, layout: Layout) -> Grid:
         records = _records(path, text, max(layout.separator, key=text[:1000].count), layout.quoted)
         return _grid(path, list(layout.order), records)
 
-    def fit(separator: str) -> tuple[tuple[bool, int], int]:
-        start = csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=separator)
-        return max(
-            (layout.score(row), len(row) * bool(layout.match(row)))
-            for row in islice(start, HEADER_WITHIN)
-        )
+    def fit(separator: str) -> tuple[int, int]:
+        reader = csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=separator)
+        start = list(islice(reader, HEADER_WITHIN))
+        header = max(start, key=layout.score)
+        return layout.score(header), len(header)
 
     separator = max(_SEPARATORS, key=fit)
     try:
@@ -117,12 +117,14 @@ def _under_header(path: Path, records: Iterable[Record], layout: Layout) -> Grid
     if not start:
         raise InputError(f"{path} is empty.")
     scores = [layout.score(cells) for _, cells in start]
-    if not max(scores)[1]:  # nothing is recognised: show the user the likeliest header
-        scores = [(False, sum(map(bool, cells))) for _, cells in start]
+    if not any(scores):  # the caller shows the user the likeliest header
+        wide = (cells for _, cells in start if sum(map(bool, cells)) > 1)
+        return Grid(list(next(wide, start[0][1])), [], [])
     at = scores.index(max(scores))
     header = list(start[at][1])
     rows = (record for part in (start[at + 1 :], filled) for record in part if record[1] != header)
     grid = _grid(path, header, rows)
+    grid.above = at
     if grid.lines and _TOTAL.fullmatch(grid.columns[0][-1].as_py()):
         grid.broken[len(grid.lines) - 1] = "it is a row of totals. Remove it"
     return grid
@@ -195,10 +197,10 @@ def _workbook(path: Path, content: bytes, layout: Layout, options: ImportOptions
         raise InputError(f"Cannot read {path} as a workbook: {error}. Save it again.") from None
     if not grids:
         raise InputError(f"{path} is empty.")
-    fitting = [name for name, grid in grids.items() if layout.score(grid.header)[0]]
+    fitting = [name for name, grid in grids.items() if layout.score(grid.header)]
     if len(fitting) > 1:
         raise InputError(f"{path} has several such sheets: {', '.join(fitting)}. Name a --sheet.")
-    return max(grids.values(), key=lambda grid: layout.score(grid.header))
+    return max(grids.values(), key=lambda g: (layout.score(g.header), len(g.header)))
 
 
 def _json(path: Path, text: str) -> Grid:

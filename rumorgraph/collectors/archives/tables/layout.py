@@ -32,7 +32,7 @@ class Layout:
     order: tuple[str, ...] = ()
     separator: str = "\t"
     quoted: bool = False
-    from_user: bool = False  # so that columns left unused are worth a note
+    from_user: bool = False  # so --map applies, and columns left unused are worth a note
     map: Mapping[str, str] = field(default_factory=dict)  # the header for a column; "" for none
 
     def __post_init__(self) -> None:
@@ -70,10 +70,10 @@ class Layout:
             missing.append(" or ".join(self.one_of))
         return missing
 
-    def score(self, header: Sequence[str]) -> tuple[bool, int]:
-        """Higher for a row that is more likely to be the header."""
+    def score(self, header: Sequence[str]) -> int:
+        """Higher for a row that is more likely to be the header, and 0 if it cannot be."""
         found = self.match(header)
-        return not self.lacking(found), len(found)
+        return 0 if self.lacking(found) else len(found)
 
 
 @lru_cache(maxsize=1024)

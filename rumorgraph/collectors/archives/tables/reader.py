@@ -55,7 +55,7 @@ def read_table(
 
     problems: dict[int, tuple[str | None, str]] = {}
     problems |= {row: (None, problem) for row, problem in grid.broken.items()}
-    counted: Counter[str] = Counter()
+    counted = Counter({"rows above the header skipped": grid.above})
     columns = {"line": pa.array(grid.lines, pa.int64())}
     for name, column in layout.columns.items():
         if name not in found:
@@ -108,9 +108,10 @@ def _positions(path: Path, grid: Grid, layout: Layout) -> dict[str, int]:
         if grid.header == [UNREADABLE]:
             raise InputError(f"{path}, line {grid.lines[0]}: {grid.broken[0]}.")
         shown = ", ".join(repr(name[:40]) for name in grid.header[:30])
+        remedy = ", or name a column with --map COLUMN=HEADER" if layout.from_user else ""
         raise InputError(
             f"{path} has no column {' and no '.join(lacking)}. Its header has: {shown}. "
-            "Check the format, or name a column with --map COLUMN=HEADER."
+            f"Check the file{remedy}."
         )
     names = list(map(folded, grid.header))
     for at in found.values():

@@ -87,6 +87,15 @@ def add_tweet(parsed: Parsed, tweet: Tweet, *, embedded: bool = True) -> str:
     return _add(parsed, tweet, _iso(tweet.created_at), embedded)
 
 
+def add_line(parsed: Parsed, line: bytes) -> None:
+    """Add a dump's line, which is a tweet or a profile."""
+    tweet = decode_tweet(line)
+    if not tweet.user and (user := msgspec.json.decode(line, type=User)).screen_name:
+        add_user(parsed, user, _iso(user.created_at))
+    else:
+        add_tweet(parsed, tweet)
+
+
 def add_user(parsed: Parsed, user: User, seen: str | None) -> str:
     """Add a profile as it was at `seen`, an ISO 8601 time. Returns its id."""
     user_id = _id(user.id_str, user.id)
