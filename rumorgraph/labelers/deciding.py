@@ -7,7 +7,7 @@ from datetime import datetime
 from rumorgraph.labelers.claims import DISAGREEMENT, Claim
 from rumorgraph.labelers.guards import Guards
 from rumorgraph.labelers.ratings import OPPOSITES
-from rumorgraph.labelers.stories import BY_RULE, UNREAD, Link, Story
+from rumorgraph.labelers.stories import BY_RULE, GIVEN, UNREAD, Link, Story
 from rumorgraph.labelers.verdicts.verdict import TRUTHFUL, Verdict
 from rumorgraph.recipe.labels import LabelSettings
 
@@ -77,7 +77,7 @@ class Decider:
             verdict = OPPOSITES.get(verdict) if verdict else None
         if verdict is None or verdict not in self.classes:
             return doubt("it denies a claim whose opposite has no class")
-        by_rule = link.method == BY_RULE
+        by_rule = link.method in (BY_RULE, GIVEN)
         if not by_rule and verdict not in TRUTHFUL and (why := self.guards.evidence(story, claim)):
             return doubt(why, queued=True)
         return Label(

@@ -12,7 +12,7 @@ from rumorgraph.labelers.decisions import follow_decisions, read_decisions
 from rumorgraph.labelers.guards import Guards
 from rumorgraph.labelers.linking import link_stories
 from rumorgraph.labelers.selection import Selection, Selector
-from rumorgraph.labelers.stories import Link, Story, read_stories
+from rumorgraph.labelers.stories import GIVEN, Link, Story, read_stories
 from rumorgraph.recipe.labels import LabelSettings
 from rumorgraph.schema.labels import COLLECTED, VERACITY
 from rumorgraph.store import Database
@@ -39,7 +39,7 @@ class Labelled:
                 for ruling in claim.rulings
             ],
             "claim_groups": [{"claim_id": n, "group_id": c.group_id} for n, c in claims.items()],
-            "computed_links": [_row(link) for link in self.links],
+            "computed_links": [_row(link) for link in self.links if link.method != GIVEN],
             "computed_labels": [_row(label) | task for label in labels.values()],
             "doubts": [_row(doubt) for doubt in self.doubts],
             "selected_claims": [

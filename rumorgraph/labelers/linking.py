@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rumorgraph.errors import MissingExtraError
 from rumorgraph.labelers.claims import Claim
-from rumorgraph.labelers.guards import READS_AS_FACTCHECK, Guards
-from rumorgraph.labelers.stories import BY_RULE, GUARD, UNREAD, Link, Story
+from rumorgraph.labelers.guards import DOUBTFUL, Guards
+from rumorgraph.labelers.stories import BY_RULE, GIVEN, GUARD, UNREAD, Link, Story
 from rumorgraph.recipe.labels import LabelSettings
 
 
@@ -38,9 +38,15 @@ def link_stories(
         if not claims or (story.discovery == "control" and not story.roles):
             continue
         named = bool(story.claims(BY_RULE))
-        if reason := guards.barred(story):
+        reason = guards.barred(story)
+        if story.given and not reason:
+            linked.links[story.story_id] = [
+                Link(claim, story.story_id, relation, GIVEN, None, f"its source says: {relation}")
+                for claim, relation in story.given
+            ]
+        elif reason:
             # A rumour can pose as a fact-check, so where the markup names it a person decides.
-            relation = "unsure" if named and reason == READS_AS_FACTCHECK else "unrelated"
+            relation = "unsure" if named and reason in DOUBTFUL else "unrelated"
             add(story, BY_RULE if named else None, relation, GUARD, reason)
         elif named:
             add(story, BY_RULE, "supports", BY_RULE, "a fact-check names it as an appearance")

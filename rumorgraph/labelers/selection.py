@@ -56,18 +56,19 @@ class Selector:
         for label in sorted(labels.values(), key=lambda label: label.basis == "model"):
             told[label.claim_id].append(label.story_id)
         fruitful = [name for name in selection.claims if name in told]
-        sets, rest = self._sets(fruitful, controls, settings.balance_ratio)
-        if settings.balance and rest and not sets:
-            selection.notes.append(
-                "The classes cannot be balanced: no labelled claim has one of another class "
-                f"within {settings.balance_days} days. Collect more fact-checks, or list outlets "
-                "under [sources.controls]."
-            )
+        sets, _ = self._sets(fruitful, controls, settings.balance_ratio)
         if settings.balance and sets:
             for keys in sets:
                 _even_out(keys, told)
         else:
-            sets += self._alternating(rest)
+            taken = {key for keys in sets for key in keys}
+            sets += self._alternating(n for n in classed if n in told and n not in taken)
+            if settings.balance and sets:
+                selection.notes.append(
+                    "The classes cannot be balanced: no labelled story's claim has a match of "
+                    f"another class within {settings.balance_days} days. Collect more fact-checks "
+                    "and stories, or list outlets under [sources.controls]."
+                )
         self._rank(selection, sets, told)
         # What a person labelled is wanted, whatever its claim.
         for label in labels.values():

@@ -1,12 +1,16 @@
 """The verbs `review` and `explain`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rumorgraph.errors import InputError
 from rumorgraph.workspace.base import Result
 from rumorgraph.workspace.labelling import Labelling
+
+if TYPE_CHECKING:
+    from rumorgraph.collectors.archives.tables import Read
 
 File = str | os.PathLike[str]
 
@@ -92,6 +96,27 @@ class Reviewing(Labelling):
             "samples": samples,
         }
 
+    def _redact_sheets(self, ids: list[str]) -> None:
+        """Blank these stories' and posts' text in the workspace's review files. Answers stay."""
+        from rumorgraph.labelers.review.cases import QUEUE_COLUMNS, SAMPLE_COLUMNS
+        from rumorgraph.labelers.review.sheet import write_sheet
+
+        with self.store.reading() as db:
+            query = "SELECT story_id FROM stories WHERE post_id IN (SELECT unnest($ids))"
+            gone = {*ids, *(story for (story,) in db.execute(query, {"ids": ids}).fetchall())}
+        for path in self.path.glob("*.csv"):
+            try:
+                added = _read(path, {*QUEUE_COLUMNS, *SAMPLE_COLUMNS}).unused
+                read = _read(path, {*QUEUE_COLUMNS, *SAMPLE_COLUMNS, *added})
+            except InputError:
+                continue  # some other table of the user's
+            rows = read.rows.to_pylist() + [row.cells for row in read.bad]
+            if held := [row for row in rows if row.get("story_id") in gone]:
+                for row in held:
+                    row.update(url=None, title=None, text=None)
+                is_sample = any(row.get("sample_id") for row in rows)
+                write_sheet(path, (SAMPLE_COLUMNS if is_sample else QUEUE_COLUMNS) + added, rows)
+
     def _keep_answers(self, path: Path) -> None:
         """Refuse to write over anything but a review file whose answers are all stored."""
         from rumorgraph.labelers.review.answers import unread_answers
@@ -113,13 +138,19 @@ class Reviewing(Labelling):
 
 
 def _sheet(path: Path) -> tuple[Path, list[Result]]:
-    from rumorgraph.collectors.archives.tables import Column, Layout, read_table, refusal
+    from rumorgraph.collectors.archives.tables import refusal
     from rumorgraph.labelers.review.answers import COLUMNS
 
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_BYTES >> 20} MB for a review file.")
-    layout = Layout(dict.fromkeys(COLUMNS, Column()), needed=("story_id", "decision"))
-    read = read_table(path, path.read_bytes(), layout)
+    read = _read(path, COLUMNS)
     if read.bad:
         raise refusal(read.bad, "No answer was stored. Mend the file and read it again.")
     return path, read.rows.to_pylist()
+
+
+def _read(path: Path, columns: Collection[str]) -> "Read":
+    from rumorgraph.collectors.archives.tables import Column, Layout, read_table
+
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES >> 20} MB for a review file.")
+    layout = Layout(dict.fromkeys(columns, Column()), needed=("story_id", "decision"))
+    return read_table(path, path.read_bytes(), layout)

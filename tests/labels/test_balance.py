@@ -52,6 +52,13 @@ def test_one_class_is_collected_whole_with_a_warning(world):
     assert "cannot be balanced" in world.label()["notes"][0]
 
 
+def test_a_true_claim_without_a_story_does_not_shrink_the_one_class(world):
+    world.check("Bees can count", "True")
+    for number in range(6):
+        world.check(f"rumour{number} w{number}", "False", url(number))
+    assert len(selected(world)) == 6
+
+
 def test_time_does_not_tell_the_chosen_classes_apart(world):
     chance = random.Random(0)
     for number in range(400):

@@ -1,5 +1,8 @@
 import pytest
 
+from rumorgraph.schema.ids import content_id
+from rumorgraph.urls import story_id
+
 A, B, C = (f"https://news.example/story/{name}" for name in "abc")
 MOON = "The moon landing was filmed in a Nevada studio"
 TAX = "Parliament doubled the tax on bicycles"
@@ -70,6 +73,7 @@ def test_a_story_with_two_claims_needs_them_to_agree(world, rating, expected):
 def test_fact_checks_and_front_pages_never_inherit_a_verdict(world):
     ruling = world.check(TAX, "False", by="other.example")
     others = ["https://news.example/", "https://x.com/someone", "https://snopes.com/news/moon"]
+    others.append("https://blog.checker.example/2024/moon")
     world.check(MOON, "False", ruling + "?utm_source=x", *others, A, B)
     world.story(B, title="Fact check: the moon landing was not filmed in Nevada")
     assert world.labels() == {A: "false"}
@@ -99,6 +103,18 @@ def test_the_recipe_maps_verdicts_to_classes(world, cli):
     assert world.labels() == {A: "false", C: "mixed"}
     world.recipe('classes = { mixd = "false" }')
     assert "mixd" in cli.fails("-C", world.workspace.path, "label")
+
+
+@pytest.mark.parametrize(("policy", "denial"), [("supporting", {}), ("monti", {B: "true"})])
+def test_links_that_people_judged_need_no_model(world, policy, denial):
+    world.recipe(f'policy = "{policy}"')
+    world.check(MOON, "False")
+    world.rows["given_links"] = []
+    for url, relation in [(A, "supports"), (B, "denies"), (C, "discusses")]:
+        world.story(url, title=MOON)
+        link = {"claim_id": content_id("claim", MOON), "story_id": story_id(url)}
+        world.rows["given_links"].append(link | {"relation": relation, "method": "source"})
+    assert world.labels() == {A: "false"} | denial
 
 
 def test_missing_models_leave_labelling_by_rule_and_say_so(world):

@@ -40,6 +40,10 @@ def test_fnc_support_with_nothing_refitted():
 
 def test_the_links_of_snopes():
     assert scores.snopes_links()["precision"] >= 0.90
+    # The default gives too few labels here for that to say much.
+    looser = scores.snopes_links(0.8)
+    assert looser["said_to_support"] >= 15
+    assert looser["precision"] >= 0.90
 
 
 def test_evidence_does_not_inherit_the_false_label():

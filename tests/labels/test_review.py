@@ -135,6 +135,16 @@ def test_unread_answers_and_other_files_are_not_written_over(disputed, run):
     assert disputed.workspace.recipe_path.read_text().startswith("[labels]")
 
 
+def test_redaction_takes_the_text_out_of_a_file_and_keeps_the_answers(disputed):
+    disputed.story(A, text="private words", post_id="x:1")
+    (case,) = queue(disputed)
+    case |= {"decision": "true", "my column": "kept"}
+    path = write(disputed.workspace.path / "ana.csv", [case], delimiter=";")
+    disputed.workspace._redact_sheets(["x:1"])
+    assert read(path) == [case | {"url": "", "text": ""}]
+    assert "private" not in (disputed.workspace.path / "review.csv").read_text()
+
+
 def test_a_blind_sample_measures_precision_and_agreement(world, run, tmp_path):
     world.check(MOON, "Pants on fire", *(f"{A}{number}" for number in range(90)))
     world.check("Bees can count", "Accurate", *(f"{B}{number}" for number in range(10)))

@@ -47,7 +47,7 @@ def rank(index: Index, queries: Sequence[str], found: Sequence[list[Hit]]) -> li
     ranked = []
     for hits, read, rows in zip(found, lists, features(index, queries, lists), strict=True):
         order = np.argsort(-(rows @ shipped("rank").weights[:, 1]), kind="stable")
-        chances = shipped("about").probabilities(rows[:, ABSOLUTE])[:, 1] if read else []
+        chances = shipped("about").probabilities(rows[:, ABSOLUTE])[:, 1]
         ranked.append(
             [Match(read[place].row, float(chances[place])) for place in order]
             + [Match(hit.row, 0.0) for hit in hits if hit not in read]

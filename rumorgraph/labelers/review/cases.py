@@ -34,7 +34,8 @@ def queued_cases(db: Database, settings: LabelSettings) -> list[dict[str, Any]]:
         LEFT JOIN ({SHOWN}) USING (story_id)
         LEFT JOIN (SELECT story_id, label FROM computed_labels) USING (story_id)
         LEFT JOIN (
-            SELECT story_id, list(computed_links ORDER BY claim_id) AS links FROM computed_links
+            SELECT story_id, list(link ORDER BY claim_id) AS links
+            FROM (SELECT claim_id, story_id, relation, method FROM links) link
             WHERE relation != 'unrelated' GROUP BY story_id) USING (story_id)
         ORDER BY why, story_id
     """
