@@ -1,5 +1,6 @@
 """Statuses and accounts as rows, keyed by `uri`, since an `id` holds on one server only."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -12,6 +13,8 @@ from rumorgraph.schema.ids import repost_id
 Json = Mapping[str, Any]
 
 PREFIX = "mastodon:"
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml refuses these
 
 
 def is_public(status: Json) -> bool:
@@ -93,7 +96,7 @@ def _count(reported: int) -> int | None:
 
 def _read(html: str, quotes: bool = False) -> tuple[str, list[str]]:
     """The text, and the links that are not mentions or hashtags."""
-    root = lxml.html.fragment_fromstring(html, create_parent="div")
+    root = lxml.html.fragment_fromstring(_NOT_XML.sub("", html), create_parent="div")
     for fallback in root.find_class("quote-inline") if quotes else ():
         fallback.drop_tree()  # the quoted post's link, put in for clients that cannot show quotes
     for element in root.iter("p", "br", "li"):

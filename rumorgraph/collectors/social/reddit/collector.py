@@ -17,6 +17,7 @@ from rumorgraph.errors import CredentialsError
 from rumorgraph.recipe.collect import Origin
 
 _BY_ID = ("post", "check")
+_PROFILES = ("profile", "check_users")
 _LONGEST_LISTING = 1000
 
 
@@ -29,7 +30,7 @@ class RedditOptions(PlatformOptions):
 
 class Reddit(Platform[RedditOptions]):
     Options = RedditOptions
-    abilities = frozenset({*_BY_ID, "shares", "terms", "replies", "quotes", "profile", "timeline"})
+    abilities = frozenset({*_BY_ID, "shares", "terms", "replies", "quotes", *_PROFILES, "timeline"})
     batch_sizes: ClassVar = dict.fromkeys(_BY_ID, 100)
     page_sizes: ClassVar = {"replies": threads.PAGE, "profile": 1}
 
@@ -65,13 +66,13 @@ class Reddit(Platform[RedditOptions]):
 
     def parse(self, job: Job, reply: Reply) -> Page:
         body = reply.json()  # a proxy's page is no evidence, whatever its status
+        if job.kind in _PROFILES and reply.status in (200, 404):
+            return _profile(job.task.subject, body["data"] if reply.ok else None)
         if not reply.ok:
             outcome = {403: "protected", 404: "not_found"}.get(reply.status, "failed")
             raise Refused(outcome, f"HTTP {reply.status}")
         if job.kind == "replies":
             return threads.parse(job, body)
-        if job.kind == "profile":
-            return _profile(job.task.subject, body["data"])
         return _listing(job, (body[1] if job.kind == "quotes" else body)["data"])
 
 
@@ -94,13 +95,13 @@ def _request(job: Job) -> tuple[str, dict[str, Any]]:
         case "quotes":
             return f"/duplicates/{threads.short(subject)}", {"crossposts_only": "true", **paging}
     user = f"/user/{quote(subject.removeprefix(USER), safe='')}"
-    return (f"{user}/about", {}) if job.kind == "profile" else (f"{user}/overview", paging)
+    return (f"{user}/about", {}) if job.kind in _PROFILES else (f"{user}/overview", paging)
 
 
-def _profile(user_id: str, data: Json) -> Page:
+def _profile(user_id: str, data: Json | None) -> Page:
     page = Page()
-    if data.get("is_suspended"):
-        page.end(user_id, "suspended")
+    if data is None or data.get("is_suspended"):
+        page.end(user_id, "deleted" if data is None else "suspended")
         page.remove("users", user_id=user_id)
     else:
         add_account(page, user_id, data)

@@ -8,13 +8,14 @@ from typing import ClassVar
 from rumorgraph.collectors.base import Context, Job, Page, Task
 from rumorgraph.collectors.http import Reply, retrying
 from rumorgraph.collectors.social.platform import Platform
-from rumorgraph.collectors.social.x import compliance, counts, queries, replies
+from rumorgraph.collectors.social.x import compliance, counts, queries, replies, windows
 from rumorgraph.collectors.social.x.client import Client
 from rumorgraph.collectors.social.x.options import XOptions
 from rumorgraph.errors import ServiceError
 
 # Requests in 15 minutes, as X publishes them for an app. Collecting obeys the headers instead.
 _LIMITS = {"post": 3500, "timeline": 10_000, "reposts": 75, "quotes": 75}
+_BARE = "X sent posts without the fields that were asked for, and charges for them."
 _USUAL_LIMIT, _RECENT_SEARCH_LIMIT = 300, 450
 
 
@@ -31,6 +32,7 @@ class X(Platform[XOptions]):
     def __init__(self, name: str, options: XOptions, context: Context) -> None:
         super().__init__(name, options, context)
         self.client = Client(self.http, options)
+        self._fields_ignored = False
 
     def check_credentials(self) -> None:
         # This call returns nothing that is sold. Only a refused token is held against it.
@@ -76,15 +78,23 @@ class X(Platform[XOptions]):
     def fetch(self, job: Job) -> Reply:
         if job.kind in compliance.CHECKS:
             return compliance.fetch(self.client, job)
-        path, params = queries.request(job, self.options)
-        reply = self.client.call(path, params)
-        reply.meta["window"] = {key: params[key] for key in params if key.endswith("_time")}
+        if self._fields_ignored:
+            raise replies.wrong_vocabulary(self.options, _BARE)
+        dated = job.kind in ("count", *queries.SEARCHES)
+        window = windows.window(job, self.options.archive) if dated else {}
+        reply = self.client.call(*queries.request(job, self.options, window))
+        reply.meta["window"] = window
         return reply
 
     def parse(self, job: Job, reply: Reply) -> Page:
         if job.kind in compliance.CHECKS:
             return compliance.parse(job, reply)
         page = replies.read(job, reply, self.options)
+        posts = [row for row in page.rows.get("posts", ()) if not row.get("deleted")]
+        if reply.meta and posts and not any(row["user_id"] for row in posts):
+            # This page has been paid for, so it is booked; the next request stops the run.
+            self._fields_ignored = True
+            return Page(cost=page.cost, outcomes=dict.fromkeys(job.subjects, ("failed", _BARE)))
         if job.kind == "replies":
             page.collected = replies.replies_by_subject(job, page)
             page.tasks += _deeper(job, page)

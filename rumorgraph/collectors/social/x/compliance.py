@@ -46,7 +46,7 @@ def parse(job: Job, reply: Reply) -> Page:
     for event in map(orjson.loads, filter(bytes.strip, reply.body.splitlines())):
         if (subject := f"x:{event['id']}") not in asked:
             continue
-        if event["action"] == "delete":
+        if event["action"] == "delete" and event["reason"] != "scrub_geo":  # no places are stored
             page.remove(table, **{key: subject})
             page.end(subject, "deleted" if event["reason"] == "bounced" else event["reason"])
         elif event["reason"] == "tweet_edited":

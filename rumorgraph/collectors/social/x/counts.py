@@ -6,9 +6,11 @@ from the earliest on. The cursor holds the `edges` between those still to come.
 """
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from rumorgraph.collectors.base import Job, Page
 from rumorgraph.collectors.http import Reply
+from rumorgraph.collectors.social.x.parsed import EPOCH_MS
 
 PAGES = 2  # of 31 days each: the month before a story's date, and the month after
 
@@ -37,12 +39,18 @@ def read(job: Job, reply: Reply, price: float) -> Page:
     if token:
         page.cursor = {"token": token, "window": window, "counted": counted}
     elif job.kind == "shares":
-        page.cursor = {"edges": list(_edges(counted))}
+        last = int(job.task.args.get("until_id", 2**63))  # what is newer has been bought
+        page.cursor = {"edges": [end for end in _edges(counted) if 0 < first_id(end) < last]}
     else:
         page.reported = sum(counted.values())
         if not page.reported and ("end_time" in window or not job.task.args.get("since")):
             page.cut = "none in the days counted"  # so it is searched, which is free without hits
     return page
+
+
+def first_id(time: str) -> int:
+    """The lowest id of a post made at this time. Below 0 before ids held their time, in 2010."""
+    return int(datetime.fromisoformat(time).timestamp() * 1000) - EPOCH_MS << 22
 
 
 def _edges(counted: dict[str, int]) -> Iterator[str]:

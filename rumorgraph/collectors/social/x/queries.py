@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
 from rumorgraph.collectors.base import Job, Task
 from rumorgraph.collectors.http import Refused
-from rumorgraph.collectors.social.x import counts
+from rumorgraph.collectors.social.x import counts, windows
 from rumorgraph.collectors.social.x.options import XOptions
 
 Params = dict[str, Any]
@@ -22,37 +21,36 @@ LISTS = {  # kind -> the path, and the smallest and largest page
     "timeline": ("/2/users/{}/tweets", 5, 100),
     "follows": ("/2/users/{}/following", 1, 1000),
 }
-RECENT = timedelta(days=7) - timedelta(minutes=5)
 
-_FIRST_POST = datetime(2006, 3, 21, tzinfo=UTC)
 _NUMBER = re.compile(r"x:([0-9]{1,19})")
 _LONGEST_LINK = 200
 _POST_FIELDS = "created_at,conversation_id,entities,public_metrics,lang"
 _USER_FIELDS = "created_at,description,location,verified,protected,profile_image_url,public_metrics"
 
 
-def request(job: Job, options: XOptions) -> tuple[str, Params]:
+def request(job: Job, options: XOptions, window: windows.Window) -> tuple[str, Params]:
     cursor, scope = job.cursor or {}, "all" if options.archive else "recent"
     if job.kind in LOOKUPS:
-        return LOOKUPS[job.kind], {"ids": ",".join(numbers(job))} | _fields(job.kind, options)
+        return LOOKUPS[job.kind], {"ids": ",".join(numbers(job)[: job.room])} | _fields(
+            job.kind, options
+        )
     if job.kind in LISTS:
         params = {"max_results": page_size(job, options), "pagination_token": cursor.get("token")}
         if job.kind == "quotes":
             params["exclude"] = "retweets"  # or it lists the reposts of each quote too
         return LISTS[job.kind][0].format(*numbers(job)), params | _fields(job.kind, options)
-    params = {"query": query(job.tasks), "next_token": cursor.get("token"), **_window(job, options)}
+    params = {"query": query(job.tasks), "next_token": cursor.get("token")}
+    params |= windows.bounds(job, window)
     if counts.is_counting(job):
         granularity = "day" if job.kind == "count" else "hour"
         return f"/2/tweets/counts/{scope}", params | {"granularity": granularity}
     params |= {"max_results": page_size(job, options), "sort_order": "recency"}
-    params["until_id"] = cursor.get("until_id") or job.task.args.get("until_id")
     return f"/2/tweets/search/{scope}", params | _fields(job.kind, options)
 
 
 def numbers(job: Job) -> list[str]:
     """The subjects as X writes them. It would refuse a whole batch for one that is no id."""
-    found = [match[1] for subject in job.subjects if (match := _NUMBER.fullmatch(subject))]
-    if not found:
+    if not (found := [m[1] for subject in job.subjects if (m := _NUMBER.fullmatch(subject))]):
         raise Refused("not_found", "not an id on X")
     return found
 
@@ -60,7 +58,7 @@ def numbers(job: Job) -> list[str]:
 def page_size(job: Job, options: XOptions) -> int:
     """The most items that the job's next reply can list."""
     if job.kind in LOOKUPS:
-        return len(job.tasks)
+        return job.page_size(len(job.tasks))
     if job.kind in LISTS:
         _, least, most = LISTS[job.kind]
     else:
@@ -69,6 +67,11 @@ def page_size(job: Job, options: XOptions) -> int:
         # Any one of them may fill the page, and must not go far past its own limit.
         expected = sum(task.reported or 0 for task in job.tasks)
         most = min(most, max(min(task.limit or most for task in job.tasks), expected + least))
+    elif job.kind in LISTS and "after" in job.task.args:
+        new = (job.task.reported or 0) - job.task.args["have"]
+        most = min(
+            most, max(new + 2, job.collected, least)
+        )  # two more: the newest stored, and one before
     elif known := job.task.reported:
         # A request reserves the price of a full page, and one that is lost costs that much.
         most = min(most, max(2 * known - job.collected, job.collected) + least)
@@ -92,11 +95,6 @@ def is_root(task: Task) -> bool:
     return task.args.get("root_id") in (None, task.subject)
 
 
-def since(job: Job) -> datetime | None:
-    times = [task.args.get("since") or task.args.get("created_at") for task in job.tasks]
-    return min(map(datetime.fromisoformat, times)) if all(times) else None
-
-
 def _clauses(task: Task) -> list[str]:
     if task.kind == "terms":
         return [" ".join('"{}"'.format(re.sub(r'["\\]', "", term)) for term in task.args["terms"])]
@@ -115,29 +113,6 @@ def _link(url: str) -> str:
     if len(link) > _LONGEST_LINK:
         link = re.sub(r"[\w%]*$", "", link[:_LONGEST_LINK]) or link[:_LONGEST_LINK]
     return link.rstrip("/")
-
-
-def _window(job: Job, options: XOptions) -> Params:
-    """Without a start, X would search only the last 30 days. Later pages keep the first's."""
-    now, cursor = datetime.now(UTC), job.cursor or {}
-    floor = _FIRST_POST if options.archive else now - RECENT
-    kept = cursor.get("window")
-    if kept and datetime.fromisoformat(kept["start_time"]) >= floor - timedelta(minutes=4):
-        return dict(kept)
-    span, latest = timedelta(31 * counts.PAGES - 1), now - timedelta(minutes=1)
-    counting = counts.is_counting(job)
-    start = _time(cursor.get("start")) or since(job) or (now - span if counting else floor)
-    start = min(max(start, floor), latest)
-    until = next(iter(cursor.get("edges", ())), job.task.args.get("until"))
-    end = start + span if counting else _time(until)
-    if end and end <= start:
-        raise Refused("too_old", "older than the seven days of recent search")
-    window = {"start_time": start} | ({"end_time": end} if end and end < latest else {})
-    return {name: f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" for name, time in window.items()}
-
-
-def _time(text: str | None) -> datetime | None:
-    return datetime.fromisoformat(text) if text else None
 
 
 def _fields(kind: str, options: XOptions) -> Params:

@@ -1,11 +1,12 @@
 """What X's replies say: rows, outcomes, the next page and the price."""
 
 from collections import Counter
+from datetime import datetime
 from typing import Any
 
 from rumorgraph.collectors.base import Job, Page
 from rumorgraph.collectors.http import Refused, Reply, Retry
-from rumorgraph.collectors.social.x import counts, queries, v2
+from rumorgraph.collectors.social.x import counts, queries, v2, windows
 from rumorgraph.collectors.social.x.client import problem, problem_kind
 from rumorgraph.collectors.social.x.options import XOptions
 from rumorgraph.collectors.social.x.parsed import Parsed
@@ -47,8 +48,13 @@ def read(job: Job, reply: Reply, options: XOptions) -> Page:
     if not (page.found or page.outcomes or "result_count" in body.meta):
         raise Retry("a reply from X with neither items nor a reason")
     if job.kind in queries.LOOKUPS:
+        unasked = {
+            queries.PREFIX + key for key in queries.numbers(job)[queries.page_size(job, options) :]
+        }
         for subject in set(job.subjects) - {*page.found, *page.outcomes}:
-            page.end(subject, "not_found")
+            page.end(subject, "over_budget" if subject in unasked else "not_found")
+    elif _reached_known(job, page):
+        page.cursor = None
     elif token := body.meta.get("next_token"):
         page.cursor = (job.cursor or {}) | {"token": token, "window": reply.meta.get("window")}
         if job.kind in queries.SEARCHES and page.found:
@@ -56,10 +62,19 @@ def read(job: Job, reply: Reply, options: XOptions) -> Page:
     elif edges := (job.cursor or {}).get("edges"):
         page.cursor = {"start": edges[0], "edges": edges[1:]}
     if job.kind in queries.SEARCHES and not options.archive:
-        wanted = queries.since(job)
-        if not wanted or wanted < reply.at - queries.RECENT:
+        wanted = windows.since(job)
+        if not wanted or wanted < reply.at - windows.RECENT:
             page.cut = _RECENT_ONLY
     return page
+
+
+def _reached_known(job: Job, page: Page) -> bool:
+    """Whether a list that a refresh reads again, newest first, has come to what is stored."""
+    if job.kind not in queries.LISTS or "after" not in job.task.args:
+        return False
+    after, listed = datetime.fromisoformat(job.task.args["after"]), set(page.found)
+    posts = page.rows.get("posts", ())
+    return any(row["created_at"] < after for row in posts if row["post_id"] in listed)
 
 
 def _explain(job: Job, errors: list[dict[str, Any]], page: Page) -> None:
@@ -85,15 +100,16 @@ def _refusal(job: Job, reply: Reply, options: XOptions) -> Page:
     messages = [str(each.get("message", "")) for each in error.get("errors", ())]
     reason = " ".join(messages) or str(error.get("detail") or f"HTTP {reply.status}")
     if reply.status == 400 and (".fields" in reason or "expansions" in reason):
-        other = "posts" if options.vocabulary == "tweets" else "tweets"
-        raise ServiceError(
-            f'X refused the names of the fields ({reason}) Set vocabulary = "{other}" under '
-            "[platforms.x]."
-        )
+        raise wrong_vocabulary(options, f"X refused the names of the fields: {reason}")
     if reply.status == 400 and cursor.get("token") and job.kind in ("count", *queries.SEARCHES):
         # The token may have expired since the last run: go on below the oldest post instead.
         return Page(cursor=cursor | {"token": None, "until_id": cursor.get("oldest")}, cost=0)
     raise Refused(_OUTCOMES.get(problem_kind(error), "failed"), reason[:300])
+
+
+def wrong_vocabulary(options: XOptions, cause: str) -> ServiceError:
+    other = "posts" if options.vocabulary == "tweets" else "tweets"
+    return ServiceError(f'{cause} Set vocabulary = "{other}" under [platforms.x].')
 
 
 def replies_by_subject(job: Job, page: Page) -> Counter[str]:

@@ -17,6 +17,12 @@ _WORDS = re.compile(r'"[^"]+"(?: "[^"]+")*')
 def window(request: Request, now: int) -> tuple[float, float]:
     recent = request.path.endswith("/recent")
     start, end = now - (7 if recent else 30) * DAY + 0.0, now + 1.0
+    if request.get("since_id") or request.get("until_id"):
+        if request.get("start_time") or request.get("end_time"):
+            raise invalid("until_id", "An id cannot be used together with a time.")
+        if int(request.get("since_id", "0")) >= int(request.get("until_id", str(2**63))):
+            raise invalid("since_id", "'since_id' must be lower than 'until_id'.")
+        return start if recent else 0, end
     try:
         if request.get("start_time"):
             start = seconds_of(request.get("start_time"))
@@ -40,12 +46,12 @@ def matches(network: Network, request: Request) -> list[Post]:
         raise invalid("query", "The sandbox reads only: (A OR B ...) FILTER")
     found = {post for clause in parts["any"].split(" OR ") for post in _clause(network, clause)}
     start, end = window(request, network.world.clock)
-    last = int(request.get("until_id") or 2**63)
+    first, last = int(request.get("since_id", "0")), int(request.get("until_id", str(2**63)))
     return network.newest(
         post
         for post in found
         if start <= post.time < end
-        and int(post.key) < last
+        and first < int(post.key) < last
         and (post.kind == REPLY or parts["filter"] != "is:reply")
     )
 

@@ -54,7 +54,7 @@ class Views:
             span = {"start": len(text) + 1, "end": len(text) + 1 + len(short)}
             fields["entities"] = {"urls": [{**span, "url": short, "expanded_url": shown.url}]}
             text += f" {short}"
-        view = {"id": post.key, "text": text, f"edit_history_{self.word}_ids": [post.key]}
+        view: Json = {"id": post.key, "text": text, f"edit_history_{self.word}_ids": [post.key]}
         if post.parent and "referenced" in self.post_fields:
             reference = {"type": _REFERENCES[post.kind], "id": post.parent.key}
             view[f"referenced_{self.word}s"] = [reference]
