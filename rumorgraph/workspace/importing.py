@@ -23,7 +23,7 @@ class Importing(Base):
         Creates the workspace if there is none. `options` are those of `ImportOptions`.
         """
         from rumorgraph.collectors.archives import FORMATS, aside
-        from rumorgraph.collectors.archives.job import Job
+        from rumorgraph.collectors.archives.job import Job, without_gc
         from rumorgraph.collectors.archives.options import ImportOptions
         from rumorgraph.collectors.archives.unpacking import as_named, unpacked
 
@@ -42,7 +42,8 @@ class Importing(Base):
             try:
                 with store.transaction("import") as change:
                     job = Job(format, list(paths_of), settings, change)
-                    read(job)
+                    with without_gc():
+                        read(job)
                     if settings.set_aside and job.set_aside:
                         aside.write(settings.set_aside, job.set_aside, partial(as_named, paths_of))
                         job.notes.append(f"The bad rows are in {settings.set_aside}.")

@@ -86,6 +86,13 @@ def test_a_fact_check_given_as_the_claims_address_is_not_labelled(workspace, tmp
     assert workspace.sql("FROM stories") == []
 
 
+def test_beside_an_appearance_the_url_is_the_fact_checks(workspace, tmp_path):
+    table = f"text,rating,url,appearance\nOne,False,{B},{A}\nTwo,False,{B}/2,\n"
+    workspace.import_("claims", write(tmp_path / "in", {"claims.csv": table}))
+    assert workspace.sql("SELECT url FROM stories") == [{"url": A}]
+    assert workspace.sql("SELECT url FROM factchecks ORDER BY 1") == [{"url": B}, {"url": f"{B}/2"}]
+
+
 def test_a_workspace_beside_the_files_is_not_read_as_input(tmp_path):
     workspace = Workspace(write(tmp_path, {"posts.csv": POSTS}))
     assert [workspace.import_("posts", tmp_path)["changed"] for _ in "12"] == [True, False]

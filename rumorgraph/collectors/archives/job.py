@@ -1,5 +1,6 @@
 """What an importer works with: its inputs, and the place where its rows and counts go."""
 
+import gc
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -223,10 +224,24 @@ def visible(names: Iterable[str]) -> list[str]:
 
 def json_files(folder: Path) -> list[str]:
     """The paths of a folder's JSON files, if there is such a folder."""
-    if not folder.is_dir():
+    try:
+        names = visible(os.listdir(folder))  # noqa: PTH208 (a Path each is slow)
+    except FileNotFoundError:
         return []
-    names = visible(os.listdir(folder))  # noqa: PTH208 (a Path each is slow)
-    return [f"{folder}{os.sep}{name}" for name in names if name.endswith(".json")]
+    inside = f"{folder}{os.sep}"
+    return [inside + name for name in names if name.endswith(".json")]
+
+
+@contextmanager
+def without_gc() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some among millions is much of an import's time."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Dumps of X's API as twarc writes them: v2 pages, flattened v2 posts, and v1.1 tweets."""
 
-import gc
 import re
 from collections import Counter
 from contextlib import closing, suppress
@@ -80,15 +79,9 @@ def read(job: Job) -> None:
 
 def _parse(piece: Piece) -> _Result:
     content = piece.read()
-    was_collecting = gc.isenabled()
-    gc.disable()  # rows hold no cycles, and looking for them takes a fifth of the time
-    try:
-        with suppress(pa.ArrowInvalid, OverflowError):
-            return _parse_lines(piece, content, careful=False)
-        return _parse_lines(piece, content, careful=True)
-    finally:
-        if was_collecting:
-            gc.enable()
+    with suppress(pa.ArrowInvalid, OverflowError):
+        return _parse_lines(piece, content, careful=False)
+    return _parse_lines(piece, content, careful=True)
 
 
 def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Result:

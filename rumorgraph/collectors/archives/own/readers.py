@@ -46,11 +46,14 @@ def read_claims(job: Job) -> None:
     rows = _read(job, layouts.CLAIMS).to_pylist()
     with database() as db:
         known = dict(db.sql(stories_by_url(job)).fetchall())
+    like_claimreview = any(row["appearance"] for row in rows)  # then `url` is the fact-check's
     claims, checks, stories, appearances = [], [], [], []
     for row in rows:
         claim = row["claim_id"] = row["claim_id"] or claim_id(row["text"])
         claims.append({name: row[name] for name in TABLES["claims"].columns if name in row})
         check, review, url = None, row["factcheck_url"], row["url"]
+        if like_claimreview:
+            review, url = review or url, row["appearance"]
         if url and urls.link_kind(url) is urls.LinkKind.FACTCHECK:  # or it would get the label
             job.count("addresses of fact-checks not taken as where the claim appeared")
             review, url = review or url, None

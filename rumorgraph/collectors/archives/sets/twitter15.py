@@ -15,7 +15,7 @@ from rumorgraph.collectors.archives.sets.trees import single_parents
 from rumorgraph.collectors.social.x.parsed import id_times
 from rumorgraph.errors import InputError
 from rumorgraph.schema.ids import REPOST
-from rumorgraph.schema.table import COUNT, NUMBER, TIME
+from rumorgraph.schema.table import COUNT, NUMBER, TEXT, TIME
 
 _CITATION = (
     'Ma, Gao, Wong, "Detect Rumors in Microblog Posts Using Propagation Structure via Kernel '
@@ -54,13 +54,13 @@ def _read(job: Job, name: str) -> None:
         lines = _matches(job, path, re.compile(r"(\d+)\t?(.*)"), "ID<tab>TEXT")
         texts = {line[1]: line[2] or None for line in lines}
 
-    _add_trees(job, with_tree)
+    _add_trees(job, with_tree, texts)
     ids = [f"x:{story}" for story in trees]
     sources = pa.table({"post_id": ids, "text": [texts.get(story) for story in trees]})
     stories = sources.append_column("published_at", id_times(pa.array(ids))).to_pylist()
     # The texts are lower-cased and without their links, so any other source's are better.
     job.add_stories([row | {"story_id": row["post_id"], "kind": "post"} for row in stories], WEAK)
-    job.add("posts", sources, WEAK)
+    job.add("posts", sources.filter([story not in with_tree for story in trees]), WEAK)
     job.add(
         "shares", [{"story_id": f"x:{s}", "post_id": f"x:{s}"} for s in trees.keys() - with_tree]
     )
@@ -145,7 +145,7 @@ def _numbered(*columns: np.ndarray) -> np.ndarray:
     return keys.dictionary_encode().indices.to_numpy().astype(np.int64)
 
 
-def _add_trees(job: Job, files: dict[str, Path]) -> None:
+def _add_trees(job: Job, files: dict[str, Path], texts: dict[str, str | None]) -> None:
     edges = _read_edges(job, list(files.values()))
     source_ids = np.array(list(files), np.int64)
     from_root = edges["parent_tweet"] == _ROOT
@@ -207,6 +207,7 @@ def _add_trees(job: Job, files: dict[str, Path]) -> None:
         "kind": kinds,
         "parent_id": pc.if_else(is_repost, tweet_ids, None),
         "created_at": pc.if_else(is_repost, by_delay, id_times(pa.array(tweet))),
+        "text": pa.array(map(texts.get, files), TEXT).take(pa.array(tree, mask=~is_source)),
     }
     shares = {
         "story_id": _prefixed(source_ids).take(tree),
@@ -214,7 +215,9 @@ def _add_trees(job: Job, files: dict[str, Path]) -> None:
         "parent_id": post_ids.take(pa.array(parents, mask=parents < 0)),
         "delay": seconds,
     }
-    job.add("posts", pa.table(posts), WEAK)
+    # A post can be in several trees. Where it is a source in one, that row says the most.
+    is_best = _lowest(_numbered(tweet, user * is_repost), ~is_source * 1.0) == np.arange(count)
+    job.add("posts", pa.table(posts).filter(is_best), WEAK)
     job.add("shares", pa.table(shares))
     job.add("users", pa.table({"user_id": _prefixed(pc.unique(pa.array(user)))}))
 

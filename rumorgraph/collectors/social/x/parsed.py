@@ -23,7 +23,7 @@ USER_COLUMNS = (
 
 Row = tuple[Any, ...]
 
-_EPOCH_MS = 1_288_834_974_657  # 4 November 2010, from which ids count their time
+EPOCH_MS = 1_288_834_974_657  # 4 November 2010, from which ids count their time
 _FIRST_TIMED_ID = 10**14  # earlier ids were serial numbers
 
 
@@ -56,7 +56,7 @@ def id_times(ids: pa.Array) -> pa.Array:
     if not pa.types.is_integer(ids.type):
         timed = pc.match_substring_regex(ids, r"^x:(\d{15,18}|[1-8]\d{18})$")
         ids = pc.if_else(timed, pc.utf8_slice_codeunits(ids, 2), None).cast(COUNT)
-    milliseconds = pc.add(pc.shift_right(ids, 22), _EPOCH_MS)
+    milliseconds = pc.add(pc.shift_right(ids, 22), EPOCH_MS)
     timed = pc.greater_equal(ids, _FIRST_TIMED_ID)
     return pc.if_else(timed, pc.multiply(milliseconds, 1000), None).cast(TIME)
 
