@@ -56,16 +56,8 @@ class Web:
         return self.pairs(f"SELECT subject, outcome FROM fetches WHERE kind = '{kind}'")
 
     def ask_again(self):
-        """Collect claims as a refresh does."""
-        from rumorgraph.store.tasks.log import TaskLog
-
-        with closing(self.workspace._session()) as session:
-            renewed = {source.name: source.renewed for source in session.sources}
-        with self.workspace.store.journal() as journal:
-            for name, kinds in renewed.items():
-                TaskLog(journal, name).renew(kinds)
         self.log.clear()
-        return self.workspace.collect("claims")
+        return self.workspace.refresh()["collect"]
 
 
 @pytest.fixture

@@ -192,3 +192,19 @@ def test_no_value_of_any_type_stops_an_import(workspace, tmp_path):
     workspace.import_("claimreview", tmp_path / "a.json", tmp_path / "a.html")
     assert {"text": MOON["claimReviewed"]} in workspace.sql("SELECT text FROM claims")
     assert workspace.sql("FROM factchecks WHERE rating IS NULL OR claim_id IS NULL") == []
+
+
+@pytest.mark.timeout(120)
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<div>" * 100_000,
+        "<div itemscope><b itemprop=claimReviewed>x" * 900 + "<i>y</i>" * 20_000,
+        "<div class=article__statement><p class=statement__text>a</p>" * 500 + "<i>x</i>" * 20_000,
+        SCRIPT('{"claimReviewed":' + "[" * 90_000 + "}"),
+    ],
+    ids=["depth", "microdata", "blocks", "json"],
+)
+def test_deep_nesting_does_not_hide_the_ruling_before_it(page):
+    rulings = page_rulings(parse_html((SCRIPT(json.dumps(MOON)) + page).encode()), None)
+    assert [ruling.rating for ruling in rulings if ruling.rating] == ["False"]

@@ -91,7 +91,7 @@ def test_an_unchanged_feed_is_not_sent_again_and_a_correction_arrives_at_any_age
     web.pages[FEED] = tagged(feed(review("moon", "True", [story])), "2")
     web.recipe(DATA_COMMONS, claims={"since": "2025-01-01"})
     web.ask_again()
-    assert len(web.log) == 1
+    assert web.asked(FEED) == [FEED]
     assert web.labelled() == {story: "true"}
 
 

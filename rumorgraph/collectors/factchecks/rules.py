@@ -61,7 +61,7 @@ class SiteRule(Section):
         if not url and (named := value(root, self.url)):
             url = absolute(self.origin, named)
         base = url or self.origin
-        blocks = select(root, self.block)[:MAX_BLOCKS]
+        blocks = select(root, self.block, MAX_BLOCKS)
         alone = len(blocks) == 1 and not self.link
         dated = None if self.link else read_date(value(root, self.date))
         for block in blocks:

@@ -62,7 +62,7 @@ def read_article(reply: Reply, asked: str, final: str) -> dict[str, Any]:
 
 def _extract(root: HtmlElement, url: str) -> dict[str, Any]:
     titles = markup.values(root, "head title")[:1] + markup.values(root, "h1")[:1]
-    visible = markup.plain(" ".join(markup.text_nodes(root)))
+    visible = markup.plain(markup.text_of(root, " "))
     links, published = about.body_links(root, url), about.published_at(root)
     try:
         # Asked for together, these two would also load a language model.

@@ -18,12 +18,13 @@ _PUBLISHED = (
 )
 _JSON_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]*)"')
 _BODIES = ("[itemprop=articleBody]", ".entry-content, .article-body, .post-content", "main")
-_IN_TEXT = (
-    ".//*[self::p or self::blockquote or self::figure]//a/@href | .//iframe/@src"
-    " | .//@data-instgrm-permalink | .//blockquote/@cite"
-    " | .//*[starts-with(@class, 'fb-')]/@data-href"
+_LINKING = (
+    ".//@*[name() = 'href' and parent::a or name() = 'src' and parent::iframe or name() = 'cite'"
+    " or name() = 'data-instgrm-permalink'"
+    " or name() = 'data-href' and starts-with(../@class, 'fb-')]"
 )
-_FURNITURE = {"nav", "aside", "footer", "form"}
+_TEXT = {"p", "blockquote", "figure"}
+_FURNITURE = {"nav", "aside", "footer"}
 
 
 def title(root: HtmlElement) -> str | None:
@@ -47,11 +48,12 @@ def modified_at(root: HtmlElement) -> datetime | None:
 
 def body_links(root: HtmlElement, url: str | None, selector: str | None = None) -> list[str]:
     """The links and embeds in the running text that lead to other sites, in their order."""
-    candidates = (markup.select(root, one) for one in filter(None, (selector, *_BODIES)))
+    selectors = filter(None, (selector, *_BODIES))
+    bodies = next(filter(None, (markup.select(root, one, MAX_BODIES) for one in selectors)), [root])
     found: dict[str, None] = {}
-    for body in next(filter(None, candidates), [root])[:MAX_BODIES]:
-        for link in body.xpath(_IN_TEXT)[: 4 * MAX_LINKS]:
-            if not any(above.tag in _FURNITURE for above in link.getparent().iterancestors()):
-                found[markup.absolute(url, link)] = None
+    for link in [link for body in bodies for link in body.xpath(_LINKING)][: 4 * MAX_LINKS]:
+        above = {element.tag for element in link.getparent().iterancestors()}
+        if (link.attrname != "href" or above & _TEXT) and not above & _FURNITURE:
+            found[markup.absolute(url, link)] = None
     own = site(url or "")
     return [link for link in found if site(link) not in (own, None)][:MAX_LINKS]

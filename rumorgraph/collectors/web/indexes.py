@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -14,12 +15,20 @@ from lxml.html import HtmlElement
 
 from rumorgraph.collectors.http import Refused
 from rumorgraph.collectors.web.dates import read_date
-from rumorgraph.collectors.web.markup import MAX_PAGE_BYTES, absolute, parse_html, plain, values
+from rumorgraph.collectors.web.markup import (
+    MAX_PAGE_BYTES,
+    absolute,
+    parse_html,
+    plain,
+    text_of,
+    values,
+)
 from rumorgraph.urls import host, site
 
 MAX_SITEMAP_BYTES = 50 << 20  # the protocol's own limits
 MAX_ENTRIES = 50_000
 
+_MOST_ANCHORS = 3_000  # of a listing page
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]", re.IGNORECASE).search
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w{1,8};)")
 _NEXT = re.compile(r"(?:next|older)(?: page| posts| entries)?\W*|[»›→]", re.IGNORECASE).fullmatch
@@ -115,11 +124,15 @@ def _feed(body: bytes, url: str) -> list[Entry]:
 
 def _listing(root: HtmlElement, url: str) -> Index:
     here = host(url)
-    anchors = root.xpath(f"//a[@href][not({_FURNITURE})]")[:MAX_ENTRIES]
+    anchors = root.xpath(f"(//a[@href])[position() <= {_MOST_ANCHORS}][not({_FURNITURE})]")
     links = dict.fromkeys(absolute(url, a.get("href")).partition("#")[0] for a in anchors)
     pages = [Entry(link) for link in links if link != url and host(link) == here]
     onward = values(root, "link[rel~=next], a[rel~=next], a.next::attr(href)")
-    onward += [a.get("href", "") for a in root.iter("a") if _NEXT(plain(a.text_content())[:30])]
+    onward += [
+        a.get("href", "")
+        for a in islice(root.iter("a"), _MOST_ANCHORS)
+        if _NEXT(plain(text_of(a))[:30])
+    ]
     following = (absolute(url, link) for link in onward if link and not link.startswith("#"))
     return Index(
         [entry for entry in pages if not _PAGING(entry.url)],

@@ -3,16 +3,18 @@
 import html
 import re
 from functools import lru_cache
+from itertools import islice
 from urllib.parse import urljoin
 
 import lxml.html
-from lxml.etree import ParserError, XPath
+from lxml.etree import ParserError, XPath, iterwalk
 from lxml.html import HtmlElement
 
 from rumorgraph.urls import LinkKind, link_kind
 
 MAX_PAGE_BYTES = 10 << 20
 
+_MOST_STEPS, _MOST_CHARS, _MOST_VALUES = 2_000, 20_000, 100
 _TAG = re.compile(r"</?(?:p|br|b|i|a|em|strong|span|div|u)(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,12};")
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\u200b\ufeff\ud800-\udfff]")
@@ -66,8 +68,10 @@ def compile_selector(selector: str) -> tuple[XPath, str | None, str | None]:
         raise ValueError(f"is not a CSS selector: {error}") from None
 
 
-def select(root: HtmlElement, selector: str) -> list[HtmlElement]:
-    return compile_selector(selector)[0](root)
+def select(root: HtmlElement, selector: str, most: int) -> list[HtmlElement]:
+    """The first matches, without those that lie inside another."""
+    found = dict.fromkeys(compile_selector(selector)[0](root)[:most])
+    return [one for one in found if not any(above in found for above in one.iterancestors())]
 
 
 def values(root: HtmlElement, selector: str | None) -> list[str]:
@@ -75,12 +79,13 @@ def values(root: HtmlElement, selector: str | None) -> list[str]:
     if not selector:
         return []
     find, suffix, attribute = compile_selector(selector)
+    elements = find(root)[:_MOST_VALUES]
     if attribute:
-        found = [element.get(attribute, "") for element in find(root)]
+        found = [element.get(attribute, "") for element in elements]
     elif suffix:
-        found = [" ".join(element.xpath("text()")) for element in find(root)]
+        found = [" ".join(element.xpath("text()")) for element in elements]
     else:
-        found = [text_of(element) for element in find(root)]
+        found = [text_of(element) for element in elements]
     return list(filter(None, map(plain, found)))
 
 
@@ -88,12 +93,20 @@ def value(root: HtmlElement, selector: str | None) -> str | None:
     return next(iter(values(root, selector)), None)
 
 
-def text_nodes(element: HtmlElement) -> list[str]:
-    return element.xpath(".//text()[not(parent::script or parent::style)]", smart_strings=False)
-
-
-def text_of(element: HtmlElement) -> str:
-    return "".join(text_nodes(element))
+def text_of(element: HtmlElement, separator: str = "") -> str:
+    """The start of an element's visible text. The caps keep nested elements from costing much."""
+    pieces: list[str] = []
+    size = 0
+    for event, inner in islice(iterwalk(element, ("start", "end")), _MOST_STEPS):
+        if event == "start":
+            piece = None if inner.tag in ("script", "style") else inner.text
+        else:
+            piece = None if inner is element else inner.tail
+        if piece:
+            pieces.append(piece[:_MOST_CHARS])
+            if (size := size + len(piece)) > _MOST_CHARS:
+                break
+    return separator.join(pieces)
 
 
 def own_url(root: HtmlElement, base: str | None = None) -> str | None:

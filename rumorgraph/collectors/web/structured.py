@@ -3,15 +3,17 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from lxml.html import HtmlElement
 
 from rumorgraph.collectors.web.markup import text_of
 
-MAX_REPAIRED_CHARS = 100_000
+MAX_REPAIRED_CHARS = 100_000  # of one page
 MAX_ITEM_DEPTH = 8
 MAX_ITEMS = 500
+MAX_PROPERTIES = 2_000  # of one page
 
 _WRAPPING = re.compile(r"\A[^{\[]*(?:\[CDATA\[[^{\[]*)?")
 _VALUE_ATTRIBUTES = {"a": "href", "link": "href", "time": "datetime", "img": "src", "data": "value"}
@@ -19,24 +21,22 @@ _VALUE_ATTRIBUTES = {"a": "href", "link": "href", "time": "datetime", "img": "sr
 
 def json_ld(root: HtmlElement, mentioning: str) -> Iterator[Any]:
     """The JSON-LD blocks that hold a word. Broken ones are repaired where that can be done."""
+    repairable = MAX_REPAIRED_CHARS
     for script in root.iter("script"):
         text = script.text or ""
-        if mentioning in text and "ld+json" in script.get("type", "").lower():
-            yield _decode(_WRAPPING.sub("", text, count=1))
+        if mentioning not in text or "ld+json" not in script.get("type", "").lower():
+            continue
+        text = _WRAPPING.sub("", text, count=1)
+        with suppress(ValueError, RecursionError):
+            try:
+                yield json.JSONDecoder(strict=False).raw_decode(text)[0]
+            except ValueError:
+                from json_repair import loads
 
-
-def _decode(text: str) -> Any:
-    try:
-        try:
-            return json.JSONDecoder(strict=False).raw_decode(text)[0]
-        except ValueError:
-            from json_repair import loads
-
-            # A block that is cut short is not completed: "False" could be the start of anything.
-            whole = text.rstrip("/*]>-; \t\r\n").endswith("}")
-            return loads(text) if whole and len(text) <= MAX_REPAIRED_CHARS else None
-    except (ValueError, RecursionError):
-        return None
+                repairable -= len(text)
+                # A block that is cut short is not completed: "False" could start anything.
+                if repairable >= 0 and text.rstrip("/*]>-; \t\r\n").endswith("}"):
+                    yield loads(text)
 
 
 def microdata(root: HtmlElement, having: str) -> Iterator[dict[str, Any]]:
@@ -45,27 +45,32 @@ def microdata(root: HtmlElement, having: str) -> Iterator[dict[str, Any]]:
         "//*[@itemprop][contains(concat(' ', @itemprop, ' '), $name)]", name=f" {having} "
     )
     scopes = dict.fromkeys(
-        next(iter(element.xpath("ancestor::*[@itemscope or @itemtype][1]")), root)
-        for element in marked[:MAX_ITEMS]
+        next(filter(_is_item, element.iterancestors()), root) for element in marked[:MAX_ITEMS]
     )
-    return (_item(scope, 0) for scope in scopes)
+    # Each property costs a walk through its text.
+    allowed = set(root.xpath("//*[@itemprop]")[:MAX_PROPERTIES]) if scopes else set()
+    return (_item(scope, allowed, 0) for scope in scopes)
 
 
-def _item(scope: HtmlElement, depth: int) -> dict[str, Any]:
+def _item(scope: HtmlElement, allowed: set[HtmlElement], depth: int) -> dict[str, Any]:
     found: dict[str, list[Any]] = {}
     pending = list(reversed(scope))
     while pending:
         element = pending.pop()
-        nested = "itemscope" in element.attrib or "itemtype" in element.attrib
-        if (names := element.get("itemprop")) and depth < MAX_ITEM_DEPTH:
-            content = _item(element, depth + 1) if nested else _content(element)
-            for name in names.split():
+        nested = _is_item(element)
+        if element in allowed and depth < MAX_ITEM_DEPTH:
+            content = _item(element, allowed, depth + 1) if nested else _content(element)
+            for name in element.get("itemprop").split():
                 found.setdefault(name, []).append(content)
         if not nested:
             pending.extend(reversed(element))
     return {
         name: contents[0] if len(contents) == 1 else contents for name, contents in found.items()
     }
+
+
+def _is_item(element: HtmlElement) -> bool:
+    return "itemscope" in element.attrib or "itemtype" in element.attrib
 
 
 def _content(element: HtmlElement) -> str:
