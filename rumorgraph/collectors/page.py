@@ -18,6 +18,7 @@ class Page:
     rows: dict[str, list[Row]] = field(default_factory=dict)
     tables: list[tuple[str, pa.Table]] = field(default_factory=list)
     cursor: Any = None  # JSON; the job goes on while there is one
+    token: Any = None  # the service's own cursor, if `cursor` holds more; repeats are told by it
     found: list[str] = field(default_factory=list)  # ids of the listed items on this page
     reported: int | None = None  # how many items the service says the whole list has
     cut: str | None = None  # why the list ends before its true end

@@ -7,7 +7,7 @@ depend on the order in which replies arrive, nor on where a run was killed.
 import sqlite3
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -45,7 +45,6 @@ class Scheduler:
         self.verb = verb
         self.replies = Replies(journal, store.folder)
         self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
-        self.observed: Counter[str] = Counter()
         self.interrupted = threading.Event()
         self._retried: set[str] = set()
 
@@ -98,7 +97,6 @@ class Scheduler:
             return
         with self.store.transaction(self.verb) as change:
             pending.write(change)
-            self.observed.update(change.observed)
             change.observe("fetches", [row | {"deleted": False} for row in fetches])
             change.execute(*service.log.written())
             if pending.last_reply:
@@ -180,5 +178,5 @@ class Scheduler:
 
 def _patience(services: list[Service]) -> float:
     """How long the scheduler can wait for an answer before a pause ends or progress is due."""
-    timers = [timer - time.time() for s in services if (timer := s.queue.next_timer())]
+    timers = [timer - time.time() for s in services if (timer := s.next_timer())]
     return max(0.005, min([0.25, *timers]))

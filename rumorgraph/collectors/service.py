@@ -84,6 +84,11 @@ class Service:
         for entry in self.log.entries(jobs):
             self.queue.put(entry)
 
+    def next_timer(self) -> float | None:
+        """When a pause ends, if a request could then go."""
+        busy = self.tally.stopped or self.flying >= self.settings.concurrency
+        return None if busy else self.queue.next_timer()
+
     def next_flight(self) -> Flight | None:
         while self.flying < self.settings.concurrency and not self.tally.stopped:
             now = time.time()
@@ -154,7 +159,7 @@ class Service:
 
     def _answered(self, flight: Flight, answer: Answer) -> None:
         entry, page = flight.entry, answer.page
-        mark = zlib.crc32(orjson.dumps(page.cursor, option=orjson.OPT_SORT_KEYS))
+        mark = zlib.crc32(orjson.dumps(page.token or page.cursor, option=orjson.OPT_SORT_KEYS))
         repeated = page.cursor is not None and mark in entry.trail
         if repeated and entry.failures < min(REPEATS, self._attempts - 1):
             self._failed(flight, "the cursor repeats")
@@ -183,7 +188,7 @@ class Service:
             tasks = [task if task.story else replace(task, **inherited) for task in page.tasks]
             self.enqueue(self.log.add(tasks, self.collector.fits))
 
-        if page.cursor is None:
+        if page.cursor is None or page.cut == LIMIT:
             cut = page.cut
         elif repeated:
             cut = "the service's cursor repeats"

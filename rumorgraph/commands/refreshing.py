@@ -66,6 +66,8 @@ def restore(release: Path, estimate: bool) -> Outcome:
         f"Restored {done['version']}. What did not come back, by class:",
         *table([{"class": label} | figures for label, figures in done["loss"].items()]),
     ]
+    if keys := ", ".join(done["keys_left_out"]):
+        lines.append(f"These keys name a path, server or model, and were not taken: {keys}.")
     if done["left"]:
         lines.append(f"{done['left']:,} of them failed or lacked budget. Run this again for those.")
         return Outcome(done, lines, exit_code=INCOMPLETE)

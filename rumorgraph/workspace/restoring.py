@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import closing
@@ -16,6 +17,7 @@ from rumorgraph.recipe import Recipe
 from rumorgraph.schema.ids import REPOST, content_id
 from rumorgraph.store.sql import arrow, database
 from rumorgraph.store.tasks import tables
+from rumorgraph.store.tasks.work import PASSING
 from rumorgraph.workspace.base import Result
 from rumorgraph.workspace.forgetting import Forgetting
 from rumorgraph.workspace.running import Running
@@ -58,7 +60,8 @@ class Restoring(Running, Forgetting):
         from rumorgraph.schema import TABLES
 
         manifest, shared = _read_release(Path(release).expanduser())
-        text = self._restored_recipe(manifest["recipe"], shared)
+        left_out: list[str] = []
+        text = self._restored_recipe(manifest["recipe"], shared, left_out)
         recipe = Recipe.parse(tomllib.loads(text), f"The recipe of {release}")
         self._check(recipe)
         session = Session(recipe, self.path, self._store)
@@ -85,7 +88,7 @@ class Restoring(Running, Forgetting):
             left = sum(
                 service["outcomes"].get(outcome, 0)
                 for service in collected["services"].values()
-                for outcome in ("failed", "over_budget")
+                for outcome in PASSING
             )
             made = {} if left else self._make_outputs(recipe)
         return {
@@ -93,9 +96,12 @@ class Restoring(Running, Forgetting):
             "collect": collected,
             "loss": loss,
             "left": left,
+            "keys_left_out": left_out,
         } | made
 
-    def _restored_recipe(self, released: Mapping[str, Any], shared: Mapping[str, Any]) -> str:
+    def _restored_recipe(
+        self, released: Mapping[str, Any], shared: Mapping[str, Any], left_out: list[str]
+    ) -> str:
         """The recipe that is here, with those of the release's tables that it lacks."""
         import tomli_w
 
@@ -106,7 +112,9 @@ class Restoring(Running, Forgetting):
             self.recipe()
             text = self.recipe_path.read_text("utf-8-sig")
         own = tomllib.loads(text)
-        added = {key: _without_nulls(released[key]) for key in _TAKEN if released.get(key)}
+        added = {
+            key: _harmless(released[key], key, left_out) for key in _TAKEN if released.get(key)
+        }
         posts = shared["posts"]["post_id"].to_pylist() if "posts" in shared else []
         names = {post.partition(":")[0] for post in posts}.intersection(PLATFORMS.names())
         added["platforms"] = {name: {} for name in sorted(names)}
@@ -126,7 +134,10 @@ class Restoring(Running, Forgetting):
             if change.before.files:
                 raise InputError(f"{self.path} holds other data. Restore into an empty folder.")
             for table, rows in shared.items():
-                change.observe(table, rows, _NAMED_AT)
+                try:
+                    change.observe(table, rows, _NAMED_AT)
+                except (ValueError, TypeError, NotImplementedError) as error:
+                    raise InputError(f"The release's {table} cannot be read: {error}.") from None
             change.execute(tables.SET_MARK, [_MARK, name])
 
 
@@ -184,8 +195,16 @@ def _estimate(platforms: list[Any], shared: Mapping[str, "pa.Table"]) -> Result:
     }
 
 
-def _without_nulls(value: Any) -> Any:
-    """TOML has no null."""
-    if isinstance(value, dict):
-        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
-    return value
+def _harmless(table: Any, where: str, left_out: list[str]) -> Any:
+    """A table of the release's recipe without paths, addresses and models; TOML has no null."""
+    if not isinstance(table, dict):
+        raise InputError(f"The release's recipe is damaged: {where} is not a table.")
+    kept = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            kept[key] = _harmless(value, f"{where}.{key}", left_out)
+        elif re.search(r"[/\\~]|\.\.", json.dumps(value, ensure_ascii=False)):
+            left_out.append(f"{where}.{key}")
+        elif value is not None:
+            kept[key] = value
+    return kept

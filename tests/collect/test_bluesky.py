@@ -144,6 +144,26 @@ def test_a_limit_cuts_only_the_viral_story_and_raising_it_goes_on(serve):
     assert len(set(requests)) == len(requests)
 
 
+def test_a_story_with_too_many_shares_keeps_its_earliest(serve):
+    world = World(stories=1, posts=900)
+    box, workspace = serve(world, bluesky(max_shares_per_story=12, **SHARES_ONLY), search_cap=5)
+    posts = world.tables()["posts"].to_pylist()
+    times = sorted(post["created_at"] for post in posts if post["kind"] == "post")
+    assert len(times) > 30
+
+    def collected():
+        return sorted(at for (at,) in rows(workspace, "SELECT created_at FROM posts"))
+
+    workspace.collect()
+    assert 6 <= len(collected()) <= 12
+    assert collected() == times[: len(collected())]
+    search = "SELECT reported, complete FROM fetches WHERE kind = 'shares'"
+    assert rows(workspace, search) == {(len(times), False)}
+    pointed_at(box, workspace.path, bluesky(**SHARES_ONLY)).collect()
+    assert collected() == times
+    assert rows(workspace, search) == {(len(times), True)}
+
+
 def test_stories_that_are_posts_and_servers_that_users_name(serve, site):
     world = World(stories=3, posts=45)
     box, workspace = serve(world, bluesky(follows=False))

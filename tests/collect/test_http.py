@@ -162,6 +162,17 @@ def test_connect_to_keeps_the_url_and_the_host(http, site):
     assert (reply.url, reply.body) == ("https://news.example/a?b=1", b"news.example")
 
 
+def test_a_new_window_brings_a_new_allowance_and_a_late_reply_does_not_take_it():
+    limiter, reset = Limiter("it"), time.time() + 3
+    for left, at in ((2, reset), (1, reset), (2, reset + 300), (0, reset), (1, reset + 300)):
+        limiter.acquire(0)
+        limiter.release(200, {"ratelimit-remaining": str(left), "ratelimit-reset": str(at)})
+    limiter.acquire(0)
+    limiter.release(None, {})
+    with pytest.raises(Wait):
+        limiter.acquire(0)
+
+
 @pytest.mark.parametrize(
     ("status", "headers"),
     [

@@ -76,6 +76,7 @@ class Http:
         max_bytes: int | None = None,
         to_file: bool = False,
         follow: bool = True,
+        gives_token: bool = False,
         on_redirect: Callable[[str], None] | None = None,
         inspect: Callable[[Reply], None] | None = None,
     ) -> Reply:
@@ -83,7 +84,8 @@ class Http:
 
         `auth` headers and bodies go to the first origin only. Requests with one origin and
         `bucket` share a rate limit and start `interval` seconds apart. `inspect` sees the reply
-        before it is judged, and `on_redirect` each new URL before it is asked for.
+        before it is judged, and `on_redirect` each new URL before it is asked for. Credentials
+        are blanked in the body unless it `gives_token`; such a reply must not reach the journal.
         """
         most = max_bytes or (MAX_FILE_BYTES if to_file else MAX_BYTES)
         plain = {"User-Agent": self.user_agent, "Accept-Encoding": "gzip", **(headers or {})}
@@ -108,6 +110,8 @@ class Http:
             if on_redirect:
                 on_redirect(str(request.url))
         reply.history = history
+        if not gives_token:
+            reply.body = scrub_bytes(reply.body)
         if inspect:
             inspect(reply)
         where = Origin.of(str(request.url))
@@ -150,7 +154,7 @@ class Http:
                 else:
                     body = io.BytesIO()
                     self._read(response, body, min(most, MAX_BYTES) if to_file else most)
-                    reply.body = scrub_bytes(body.getvalue())
+                    reply.body = body.getvalue()
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             # The library's own message holds the URL, and that can hold a key.
             why, sent = _cause(error)

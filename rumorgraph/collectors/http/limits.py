@@ -58,28 +58,24 @@ class Limiter:
                 self._learn(left, reset, now)
             elif self._left is not None:
                 self._left -= 1  # it may have been counted
-            elif status is not None and status < 400 and not self._reset:
+            elif status is not None and status < 400:
                 self._left = math.inf
             if status == 429 or (status == 503 and "retry-after" in headers):
                 back = _moment(headers.get("retry-after"), headers, now)
                 if back is None and left == 0 and reset is not None:
-                    back = self._renewal
-                if back is not None and math.isfinite(back):
+                    back = min(self._renewal, max(reset, now) + _SHORT_WAIT)
+                if back is not None:
                     self._next = max(self._next, back)
             self._changed.notify_all()
         return back
 
     def _learn(self, left: float, reset: float, now: float) -> None:
-        # Replies overtake each other, so within one window the lowest count is the latest.
-        if self._left is not None and math.isfinite(self._renewal):
-            self._left = min(self._left, left)
-            if reset <= self._reset:
-                return
-        elif reset <= now and left > 0:
-            self._left, self._reset = None, reset  # news of a window that has ended
-            return
-        else:
-            self._left = left
+        rounding = min(1.5, self._window / 2)
+        if reset < self._reset - rounding or (reset <= now and left > 0):
+            return  # news of a window that has ended
+        if self._left is not None and reset <= self._reset + rounding:
+            left = min(self._left, left)  # replies overtake each other; the lowest is the latest
+        self._left = left
         self._reset = reset
         # Services round the moment down to a second, and clocks differ a little.
         self._window = max(self._window, reset - now)

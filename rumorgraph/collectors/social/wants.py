@@ -18,6 +18,49 @@ if TYPE_CHECKING:
 LEAD = timedelta(days=30)  # how long before its first known date a story may have spread
 OVERLAP = timedelta(days=1)  # search lags, so a refresh looks this far behind its newest hit
 
+# The lists that are still to be read. One request brings the whole thread below a post, so a reply
+# `inside` a thread needs its own only when a refresh finds that its count has grown.
+_UNREAD = """
+    WITH asked AS (
+        SELECT kind AS list, subject AS post_id,
+            bool_or(outcome IS NULL OR finished_at >= $now) AS current,
+            arg_max(struct_pack(part, "limit", collected, detail, complete,
+                                total := (args ->> 'total')::BIGINT), job) AS last
+        FROM tasks WHERE kind IN {kinds} GROUP BY ALL),
+    below AS (
+        FROM (SELECT DISTINCT post_id, created_at, unnest([
+                  (parent_id, if(kind = 'reply', 'replies', kind || 's'), true),
+                  (quoted_id, 'quotes', true),
+                  (nullif(root_id, parent_id), 'replies', false)
+              ]::STRUCT(above TEXT, list TEXT, direct BOOL)[], recursive := true)
+              FROM cascade WHERE $visit != '')
+        WHERE above IS NOT NULL),
+    children AS (
+        SELECT above AS post_id, list, count(*) FILTER (direct) AS have, max(created_at) AS newest,
+            list(below.post_id) FILTER (contains(below.post_id, '{repost}')) AS had
+        FROM below GROUP BY ALL),
+    listed AS (
+        SELECT lists.*, due, hot, last, current, had, newest, coalesce(have, 0) AS have,
+            list = 'replies' AND lists.kind = 'reply' AND above.post_id IS NOT NULL AS inside
+        FROM ({lists}) AS lists JOIN wanted USING (story_id)
+        LEFT JOIN asked USING (list, post_id) LEFT JOIN children USING (list, post_id)
+        LEFT JOIN cascade AS above
+            ON above.story_id = lists.story_id AND above.post_id = lists.parent_id)
+    SELECT story_id, post_id, list, total, last, created_at, root_id, had, have, newest FROM listed
+    WHERE CASE
+        WHEN last.detail = $cut THEN true
+        WHEN last IS NULL AND NOT inside THEN total IS DISTINCT FROM 0
+        WHEN $visit = '' OR current THEN false
+        -- Replies' own counts are not bought again, but a search that finds nothing new is free.
+        WHEN list = 'replies' AND NOT $free THEN due AND NOT inside AND total > 0
+        -- One repost can replace another, and a count can stay above what is listed for good.
+        WHEN list = 'reposts' AND $free THEN (hot AND total > 0)
+            OR (total != have AND (due OR total IS DISTINCT FROM last.total))
+        ELSE total > have AND ((due AND $free) OR total IS DISTINCT FROM last.total)
+        END
+    ORDER BY story_id, created_at, post_id, list
+"""
+
 
 @dataclass(frozen=True)
 class Want:
@@ -99,42 +142,8 @@ def _lists(platform: "Platform[Any]", db: Database, scope: Scope) -> list[tuple[
     )
     if not lists:
         return []
-    # One request brings the whole thread below a post, so a reply within a thread needs its own
-    # only when a refresh finds that its count has grown. A count can stay above what is listed
-    # for good, and one repost can replace another, so `due` and `hot` decide those cases.
     rows = db.sql(
-        f"""WITH asked AS (
-                SELECT kind AS list, subject AS post_id,
-                    bool_or(outcome IS NULL OR finished_at >= $now) AS current,
-                    arg_max(struct_pack(part, "limit", collected, detail,
-                                        total := (args ->> 'total')::BIGINT), job) AS last
-                FROM tasks WHERE kind IN {tuple(LISTS)} GROUP BY ALL),
-            children AS (
-                SELECT above AS post_id, list, count(DISTINCT cascade.post_id) AS have,
-                    list(DISTINCT cascade.post_id) FILTER (contains(cascade.post_id, '{REPOST}'))
-                        AS had
-                FROM cascade, (VALUES (parent_id, CASE kind WHEN 'repost' THEN 'reposts'
-                                       WHEN 'reply' THEN 'replies' ELSE 'quotes' END),
-                                      (quoted_id, 'quotes')) AS edge(above, list)
-                WHERE $visit != '' AND above IS NOT NULL GROUP BY ALL),
-            listed AS (
-                SELECT lists.*, due, hot, last, current, had, coalesce(have, 0) AS have,
-                    list = 'replies' AND lists.kind = 'reply' AND above.post_id IS NOT NULL
-                    AS inside
-                FROM ({lists}) AS lists JOIN wanted USING (story_id)
-                LEFT JOIN asked USING (list, post_id) LEFT JOIN children USING (list, post_id)
-                LEFT JOIN cascade AS above ON above.story_id = lists.story_id
-                    AND above.post_id = lists.parent_id)
-            SELECT story_id, post_id, list, total, last, created_at, root_id, had FROM listed
-            WHERE CASE
-                WHEN last.detail = $cut THEN true
-                WHEN last IS NULL AND NOT inside THEN total IS DISTINCT FROM 0
-                WHEN $visit = '' OR current THEN false
-                WHEN list = 'reposts' AND $free THEN total != have AND (
-                    due OR total IS DISTINCT FROM last.total) OR (hot AND total > 0)
-                ELSE total > have AND ((due AND $free) OR total IS DISTINCT FROM last.total)
-                END
-            ORDER BY story_id, created_at, post_id, list""",
+        _UNREAD.format(lists=lists, kinds=tuple(LISTS), repost=REPOST),
         params={
             "now": scope.now.timestamp(),
             "visit": scope.visit,
@@ -143,7 +152,7 @@ def _lists(platform: "Platform[Any]", db: Database, scope: Scope) -> list[tuple[
         },
     )
     found = []
-    for story, post, name, total, last, created_at, root, had in tuples(rows):
+    for story, post, name, total, last, created_at, root, had, have, newest in tuples(rows):
         args = {
             "created_at": created_at and created_at.isoformat(),
             "root_id": root,
@@ -151,6 +160,8 @@ def _lists(platform: "Platform[Any]", db: Database, scope: Scope) -> list[tuple[
         }
         if had and total is not None:
             args["had"] = sorted(had)
+        if newest and last and last["complete"]:  # a platform that sells items can skip these
+            args |= {"after": newest.isoformat(), "have": have}
         task = Task(name, post, args, scope.visit, limit=0, reported=total)
         if last and last["detail"] == LIMIT:
             task = replace(task, part=last["part"], limit=max(last["limit"], last["collected"]))

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import orjson
 
 from rumorgraph.collectors.http import Http, Refused, Reply, Retry, credential, secret
-from rumorgraph.collectors.http.secrets import HIDDEN
 from rumorgraph.collectors.social.bluesky.options import BlueskyOptions
 from rumorgraph.collectors.social.bluesky.repos import pds_of
 from rumorgraph.collectors.social.bluesky.xrpc import error_name
@@ -72,13 +71,15 @@ class Login:
 
     def _create(self) -> Session:
         url = f"{self.options.service}/xrpc/com.atproto.server.createSession"
-        reply = self.http.request("POST", url, json=self._credentials(), bucket="login")
+        reply = self.http.request(
+            "POST", url, json=self._credentials(), bucket="login", gives_token=True
+        )
         if not reply.ok:
             names = f"{self.options.handle_env} and {self.options.password_env}"
             reason = error_name(reply) or f"HTTP {reply.status}"
             self._refusal = CredentialsError(f"Bluesky refused {names} ({reason}). {self.remedy}")
             raise self._refusal
-        return self._read(reply, None)
+        return self._read(reply)
 
     def _renew(self, old: Session) -> Session | None:
         reply = self.http.request(
@@ -86,19 +87,16 @@ class Login:
             f"{self.options.service}/xrpc/com.atproto.server.refreshSession",
             auth={"Authorization": f"Bearer {old.refresh}"},
             bucket="refresh",
+            gives_token=True,
         )
-        return self._read(reply, old) if reply.ok else None
+        return self._read(reply) if reply.ok else None
 
-    def _read(self, reply: Reply, old: Session | None) -> Session:
+    def _read(self, reply: Reply) -> Session:
         body = reply.json()
         try:
             tokens = [str(body["accessJwt"]), str(body["refreshJwt"])]
         except (LookupError, TypeError):
             raise Retry("the login's reply holds no token") from None
-        if old:  # a token that is given again arrives hidden
-            tokens = [
-                was if new == HIDDEN else new for new, was in zip(tokens, old[1:], strict=True)
-            ]
         pds = self.options.service
         with suppress(Refused):
             pds = pds_of(body.get("didDoc"), self.http)

@@ -58,8 +58,6 @@ def post_row(uri: str, record: Any, seen_at: datetime | None) -> Row:
     quoted = _post_id(dig(embedded, "uri") or dig(embedded, "record", "uri"))
     features = [f for facet in _list(dig(record, "facets")) for f in _list(dig(facet, "features"))]
     cards = [dig(record, "embed", *path, "external", "uri") for path in ((), ("media",))]
-    # The client sets the time, and can set any. Bluesky itself goes by the earlier of the two.
-    times = [moment(dig(record, "createdAt")), seen_at]
     text = dig(record, "text")
     return {
         "post_id": PREFIX + uri,
@@ -68,13 +66,18 @@ def post_row(uri: str, record: Any, seen_at: datetime | None) -> Row:
         "parent_id": parent or quoted,
         "quoted_id": quoted if parent else None,
         "root_id": _post_id(dig(record, "reply", "root", "uri")) if parent else None,
-        "created_at": min(filter(None, times), default=None),
+        "created_at": posted_at(record, seen_at),
         "text": text if isinstance(text, str) else None,
         "language": next(iter(_texts(_list(dig(record, "langs")))), None),
         "urls": _texts([*cards, *(dig(feature, "uri") for feature in features)]),
         "mentions": [PREFIX + did for did in _texts([dig(f, "did") for f in features])],
         "hashtags": _texts([*(dig(f, "tag") for f in features), *_list(dig(record, "tags"))]),
     }
+
+
+def posted_at(record: Any, seen_at: datetime | None) -> datetime | None:
+    """The client sets the time, and can set any. Bluesky itself goes by the earlier of the two."""
+    return min(filter(None, [moment(dig(record, "createdAt")), seen_at]), default=None)
 
 
 def repost_row(post: str, user: str, record: Any = None, uri: str | None = None) -> Row:

@@ -113,6 +113,7 @@ def parse(job: Job, reply: Reply, options: BlueskyOptions, http: Http) -> Page:
         page.cut = "max_repost_pages was reached"
     else:
         page.cursor = job.cursor | {"page": str(body["cursor"]), "left": sorted(left)}
+        page.token = page.cursor["page"]
     return page
 
 
