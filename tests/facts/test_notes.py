@@ -93,3 +93,22 @@ def test_local_files_in_any_order(web, tmp_path):
 def test_notes_without_their_statuses_are_refused(workspace, tmp_path):
     with pytest.raises(InputError, match="noteStatusHistory"):
         workspace.import_("community-notes", save(tmp_path / "a", NOTES) / "notes-00000.zip")
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: (
+            "\ufeffNotes of May\n\n" + text.replace("\n", "\r").replace("noteId", "NoteID")
+        ),
+        lambda text: "".join(
+            ",".join(f'"{cell.strip(chr(34))}"' for cell in line.split("\t")) + "\r\n"
+            for line in text.splitlines()
+        ),
+    ],
+)
+def test_files_that_were_saved_again(workspace, tmp_path, resave):
+    for name, text in (("a.csv", notes_file(NOTES)), ("b.csv", history_file(NOTES))):
+        (tmp_path / name).write_bytes(resave(text).encode())
+    found = workspace.import_("community-notes", tmp_path / "a.csv", tmp_path / "b.csv")
+    assert found["tables"]["factchecks"] == 3

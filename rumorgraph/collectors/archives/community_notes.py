@@ -20,7 +20,7 @@ def read(job: Job) -> None:
         with blaming(path):
             for note, is_helpful in notes.read_statuses(path, known | set(statuses), job.counted):
                 statuses[note] = is_helpful and statuses.get(note, True)
-    helpful = [note for note, is_helpful in statuses.items() if is_helpful]
+    helpful = {note for note, is_helpful in statuses.items() if is_helpful}
 
     rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
     as_of = WEAK

@@ -114,7 +114,7 @@ class CommunityNotes(Source[NotesOptions]):
         from rumorgraph.collectors.factchecks import notes
 
         wanted = self.wanted(reply)
-        helpful = [note for note, is_helpful in self._helpful.items() if is_helpful]
+        helpful = {note for note, is_helpful in self._helpful.items() if is_helpful}
         for note, ruling in notes.read_notes(file, helpful, page.skipped):
             key = notes.factcheck_id(note)
             if reason := wanted.refusal(ruling, key, None):

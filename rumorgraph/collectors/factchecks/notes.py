@@ -2,18 +2,19 @@
 
 import csv
 import gzip
+import io
+import re
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
-from typing import IO, Any, cast
-
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
+from typing import Any
 
 from rumorgraph.collectors.factchecks.candidates import APPEARANCE, story_row
 from rumorgraph.collectors.factchecks.ruling import Ruling
@@ -25,63 +26,51 @@ PUBLISHER = "Community Notes"
 NOTES = ("noteId", "tweetId", "createdAtMillis", "classification", "summary")
 STATUSES = ("noteId", "currentStatus", "lockedStatus")
 MAX_UNPACKED_BYTES = 16 << 30
-MAX_LINE_BYTES = 1 << 20
+MAX_LINE_CHARS = 1 << 20
 
 _HELPFUL = "CURRENTLY_RATED_HELPFUL"
 _MISLEADING = "MISINFORMED_OR_POTENTIALLY_MISLEADING"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, csv.Error)
+_ID = re.compile(r"[0-9]{1,20}").fullmatch
+_MILLISECONDS = re.compile(r"[0-9]{13}").fullmatch
+# zipfile raises RuntimeError for a password.
+_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, csv.Error, RuntimeError)
 
 
 def columns_of(path: Path) -> tuple[str, ...] | None:
     """NOTES or STATUSES, by the file's header. None for any other file."""
-    with ExitStack() as stack:
-        names = _header(_opened(path, stack))[0]
-    kinds = (NOTES, STATUSES)
-    return next((kind for kind in kinds if {n.lower() for n in kind[:-1]} <= set(names)), None)
+    with _table(path) as (names, _):
+        return next((kind for kind in (NOTES, STATUSES) if not _missing(kind, names)), None)
 
 
 def read_statuses(
     path: Path, known: Collection[str], skipped: Counter[str]
 ) -> Iterator[tuple[str, bool]]:
     """The helpful notes and those among `known`, each with whether it is helpful."""
-    stored = pa.array(list(known), pa.string())
-    for batch in _batches(path, STATUSES, skipped):
-        helpful = pc.and_(
-            pc.equal(batch["currentStatus"], _HELPFUL),
-            pc.is_in(batch["lockedStatus"].fill_null(""), pa.array(["", _HELPFUL])),
-        )
-        taken = pc.or_(helpful, pc.is_in(batch["noteId"], stored))
-        notes, flags = batch["noteId"].filter(taken), helpful.filter(taken)
-        yield from zip(notes.to_pylist(), flags.to_pylist(), strict=True)
+    for note, current, locked in _rows(path, STATUSES, skipped):
+        helpful = current == _HELPFUL and locked in ("", _HELPFUL)
+        if helpful or note in known:
+            yield note, helpful
 
 
 def read_notes(
     path: Path, helpful: Collection[str], skipped: Counter[str]
 ) -> Iterator[tuple[str, Ruling]]:
     """Those of these notes that call their post misleading, each with its id."""
-    wanted = pa.array(list(helpful), pa.string())
-    for batch in _batches(path, NOTES, skipped):
-        rated = batch.filter(pc.is_in(batch["noteId"], wanted))
-        taken = rated.filter(pc.equal(rated["classification"], _MISLEADING))
-        skipped += Counter({
-            "note that is not rated helpful": len(batch) - len(rated),
-            "note that does not call its post misleading": len(rated) - len(taken),
-        })  # fmt: skip
-        for row in taken.to_pylist():
-            note, post, created = (row[name].strip() for name in NOTES[:3])
-            if (
-                not all(n.isascii() and n.isdecimal() for n in (note, post, created))
-                or created[13:]
-            ):
-                skipped["note with a damaged id or time, as a spreadsheet leaves them"] += 1
-                continue
+    for note, post, created, classification, summary in _rows(path, NOTES, skipped):
+        if not (_ID(note) and _ID(post) and _MILLISECONDS(created)):
+            skipped["note with a damaged id or time, as a spreadsheet leaves them"] += 1
+        elif note not in helpful:
+            skipped["note that is not rated helpful"] += 1
+        elif classification != _MISLEADING:
+            skipped["note that does not call its post misleading"] += 1
+        else:
             ruling = Ruling(
                 claim=None,  # the summary is the correction: a page that agrees with it is right
                 rating="Misleading",
                 url=f"https://x.com/i/birdwatch/n/{note}",
                 published_at=_time(created),
-                title=plain(row["summary"] or "") or None,
+                title=plain(summary) or None,
                 appearances=[f"https://x.com/i/status/{post}"],
             )
             yield note, ruling
@@ -89,11 +78,8 @@ def read_notes(
 
 def newest(path: Path) -> datetime | None:
     """When the file's latest note was written."""
-    latest = ""
-    for batch in _batches(path, NOTES[:3], Counter()):
-        times = batch["createdAtMillis"]
-        sound = times.filter(pc.match_substring_regex(times, r"^\d{13}$"))
-        latest = max(latest, pc.max(sound).as_py() or "")
+    times = (row[2] for row in _rows(path, NOTES[:3], Counter()))
+    latest = max(filter(_MILLISECONDS, times), default=None)
     return min(_time(latest), datetime.now(UTC)) if latest else None
 
 
@@ -122,70 +108,54 @@ def note_rows(note: str, ruling: Ruling, source: str) -> dict[str, dict[str, Any
     }
 
 
-def _opened(path: Path, stack: ExitStack) -> IO[bytes]:
-    file = stack.enter_context(path.open("rb"))
-    try:
-        if file.peek(2).startswith(b"\x1f\x8b"):
-            return cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file)))
-        if not file.peek(2).startswith(b"PK"):
-            return file
-        archive = stack.enter_context(zipfile.ZipFile(file))
-        member = max(archive.infolist(), key=lambda info: info.file_size)
-        if member.file_size > MAX_UNPACKED_BYTES:
-            raise ValueError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GB")
-        return stack.enter_context(archive.open(member))
-    except (*_DAMAGED, RuntimeError) as error:
-        raise ValueError(f"it is damaged ({error})") from None
+def _rows(path: Path, columns: tuple[str, ...], skipped: Counter[str]) -> Iterator[list[str]]:
+    """Columns are found by name, since X adds new ones. The last may be absent."""
+    with _table(path) as (names, rows):
+        if missing := _missing(columns, names):
+            raise ValueError(f"it has no column {missing[0]}")
+        places = {name: place for place, name in enumerate(names)}
+        pick = itemgetter(*(places.get(name.lower(), -1) for name in columns))
+        for row in rows:
+            if len(row) == len(names):
+                row.append("")
+                yield [value.strip() for value in pick(row)]
+            elif any(row):
+                skipped["row with the wrong number of columns"] += 1
 
 
-def _header(file: IO[bytes]) -> tuple[list[str], str, bool]:
-    """The names in lower case, the separator, and whether fields are quoted."""
+def _missing(columns: tuple[str, ...], names: list[str]) -> list[str]:
+    return [name for name in columns[:-1] if name.lower() not in names]
+
+
+@contextmanager
+def _table(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
+    """The names in lower case, and the rows below them."""
     try:
-        lines = (file.readline(MAX_LINE_BYTES).decode("utf-8-sig", "replace") for _ in range(10))
-        line = next((line for line in lines if "noteid" in line.lower()), "").strip("\r\n")
-        separator = max("\t,;", key=line.count)
-        names = [name.strip().lower() for name in next(csv.reader([line], delimiter=separator))]
+        with ExitStack() as stack:
+            text = io.TextIOWrapper(_unpacked(path, stack), "utf-8-sig", "replace")
+            lines = iter(partial(text.readline, MAX_LINE_CHARS), "")
+            header = next((line for line in islice(lines, 10) if "noteid" in line.lower()), "")
+            separator = max("\t,;", key=header.count)
+            names = [
+                name.strip().lower() for name in next(csv.reader([header], delimiter=separator))
+            ]
+            # X does not quote, and a summary may begin with a quote that never closes.
+            if separator == "\t" and '"' not in header:
+                yield names, (line.rstrip("\n").split("\t") for line in lines)
+            else:
+                yield names, csv.reader(lines, delimiter=separator)
     except _DAMAGED as error:
         raise ValueError(f"it is damaged ({error})") from None
-    # X does not quote, and a summary may begin with a quote that never closes.
-    return names, separator, separator != "\t" or '"' in line
 
 
-def _batches(path: Path, columns: tuple[str, ...], skipped: Counter[str]) -> Iterator[Any]:
-    """Columns are found by name, since X adds new ones."""
-
-    def skip(row: Any) -> str:
-        skipped["row with the wrong number of columns"] += 1
-        return "skip"
-
-    with ExitStack() as stack:
-        file = _opened(path, stack)
-        names, separator, quoted = _header(file)
-        if missing := [name for name in columns[:-1] if name.lower() not in names]:
-            raise ValueError(f"it has no column {missing[0]}")
-        spelt = {name.lower(): name for name in columns}
-        try:
-            yield from pyarrow.csv.open_csv(
-                file,
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,
-                    block_size=16 * MAX_LINE_BYTES,
-                    column_names=[spelt.get(name, name) for name in names],
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator,
-                    quote_char=quoted and '"',
-                    newlines_in_values=quoted,
-                    invalid_row_handler=skip,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(columns, pa.string()),
-                    include_columns=list(columns),
-                    include_missing_columns=True,
-                ),
-            )
-        except _DAMAGED as error:
-            raise ValueError(f"it is damaged ({error})") from None
-        except pa.ArrowInvalid as error:
-            if "Empty CSV" not in str(error):
-                raise
+def _unpacked(path: Path, stack: ExitStack) -> Any:
+    file = stack.enter_context(path.open("rb"))
+    if file.peek(2).startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=file)
+    if not file.peek(2).startswith(b"PK"):
+        return file
+    archive = stack.enter_context(zipfile.ZipFile(file))
+    member = max(archive.infolist(), key=lambda info: info.file_size)
+    if member.file_size > MAX_UNPACKED_BYTES:
+        raise ValueError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GB")
+    return stack.enter_context(archive.open(member))
