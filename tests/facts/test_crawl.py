@@ -111,7 +111,7 @@ def test_a_site_that_stops_giving_verdicts_is_reported_until_a_rule_fits(web, cl
         )
     (warning,) = web.ask_again()["warnings"]
     assert "checker.example gives no verdicts" in warning
-    assert "gives no verdicts" in cli("-C", web.workspace.path, "status").stdout
+    assert cli.json("-C", web.workspace.path, "status")["warnings"] == [warning]
 
     rule = {"claim": ".said", "rating": ".meter::attr(alt)", "date": "time"}
     assert crawl(web, start, rules=[rule | {"ratings": {"f": "False"}}])["warnings"] == []
