@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from rumorgraph.errors import needs_extra
 from rumorgraph.graphs.batch import Batch
 from rumorgraph.graphs.convert import Arrays, blocks, has_parallel_edges
 from rumorgraph.graphs.targets import SPLITS
@@ -18,8 +17,7 @@ def to_networkx(graphs: "GraphSet") -> list[Any]:
 
     Nodes are numbers from 0, or (type, number) where there are several types.
     """
-    with needs_extra("networkx", "Converting to networkx"):
-        import networkx as nx
+    import networkx as nx
 
     source, spec = Arrays(graphs), graphs.spec
     kind = nx.MultiDiGraph if has_parallel_edges(source) else nx.DiGraph

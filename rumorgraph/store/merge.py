@@ -6,6 +6,7 @@ that supersede the base's, so that a few changes do not rewrite a large table. A
 brings new keys is its own merge, and its one file serves as both log and base.
 """
 
+import math
 from collections.abc import Callable
 
 from rumorgraph.schema import Table
@@ -15,6 +16,7 @@ from rumorgraph.store.sql import Database, scalar
 
 # The delta is folded into the base once it has this share of the base's rows.
 FOLD_SHARE = 0.1
+SLICE_REPEATS = 125_000
 SMALL_ROWS = 100_000
 MAX_SMALL_FILES = 12
 
@@ -27,23 +29,34 @@ def absorb(
     log, base, delta = (before.of(table.name, role) for role in ("log", "base", "delta"))
     new = f"{before.scan([batch])} AS batch"
 
+    def merged(observations: str, repeats: int) -> list[str]:
+        """Merging text cannot spill to disk, so many repeated keys are merged in slices."""
+        slices = max(1, math.ceil(repeats / SLICE_REPEATS))
+        return [
+            merge_query(table, f"FROM ({observations}) WHERE hash({key}) % {slices} = {index}")
+            for index in range(slices)
+        ]
+
+    # Two keys with one hash only send the batch down the slower path.
+    repeats = batch.rows - scalar(db, f"SELECT count(DISTINCT hash({key})) FROM {new}")
     known = base and scalar(
-        db, f"SELECT count(*) FROM {before.scan(base + delta)} SEMI JOIN {new} USING ({key})"
+        db,
+        f"SELECT count(*) FROM (SELECT hash({key}) AS hashed FROM {before.scan(base + delta)})"
+        f" WHERE hashed IN (SELECT hash({key}) FROM {new})",
     )
+    if not known and not repeats:
+        return [batch._replace(role="base")], []
     if not known:
-        # Two keys with one hash only send the batch down the slower path.
-        if scalar(db, f"SELECT count(DISTINCT hash({key})) FROM {new}") == batch.rows:
-            return [batch._replace(role="base")], []
-        return [write(merge_query(table, before.observations([batch])), "base")], []
+        return [write(query, "base") for query in merged(before.observations([batch]), repeats)], []
 
     touched = f"{before.observations([*log, batch])} SEMI JOIN {new} USING ({key})"
-    changes = f"({merge_query(table, touched)})"
-    if batch.rows + _rows(delta) > FOLD_SHARE * _rows(base):
-        untouched = f"FROM ({before.merged(table)}) ANTI JOIN {new} USING ({key})"
-        return [write(f"{untouched} UNION ALL {changes}", "base")], base + delta
-    if delta:
-        changes += f" UNION ALL FROM {before.scan(delta)} ANTI JOIN {new} USING ({key})"
-    return [write(changes, "delta")], delta
+    folding = batch.rows + _rows(delta) > FOLD_SHARE * _rows(base)
+    role: Role = "base" if folding else "delta"
+    queries = [f"({query})" for query in merged(touched, repeats + known)]
+    if folding or delta:
+        earlier = f"({before.merged(table)})" if folding else before.scan(delta)
+        queries[0] += f" UNION ALL FROM {earlier} ANTI JOIN {new} USING ({key})"
+    return [write(query, role) for query in queries], base + delta if folding else delta
 
 
 def compact(

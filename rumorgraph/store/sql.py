@@ -13,6 +13,8 @@ import pyarrow as pa
 from rumorgraph import resources
 from rumorgraph.schema.table import BYTES, COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, VECTOR
 
+_LEAST_MEMORY = 512 << 20
+
 Database = duckdb.DuckDBPyConnection
 
 TYPES: dict[pa.DataType, str] = {
@@ -27,13 +29,16 @@ TYPES: dict[pa.DataType, str] = {
 }
 
 
-def database() -> Database:
-    """An in-memory database that works in UTC and never downloads an extension."""
+def database(share: float = 0.5) -> Database:
+    """An in-memory database that works in UTC and never downloads an extension.
+
+    Past its `share` of the memory setting it spills to disk. Arrow and NumPy need the rest.
+    """
     spill = Path(gettempdir()) / f"rumorgraph-{uuid4().hex}"
     config: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "temp_directory": str(spill),
-        "memory_limit": f"{resources.memory() // 2}B",  # Arrow and NumPy need the other half
+        "memory_limit": f"{max(int(resources.memory() * share), _LEAST_MEMORY)}B",
         "threads": resources.workers(),
     }
     db = duckdb.connect(config=config)

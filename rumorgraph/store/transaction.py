@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 from uuid import uuid4
 
 import pyarrow as pa
@@ -22,7 +22,7 @@ from rumorgraph.store.snapshot import File, Role, Snapshot
 from rumorgraph.store.sql import arrow, database, literal, scalar
 from rumorgraph.store.tasks.replies import purge
 
-Rows = pa.Table | Sequence[Mapping[str, Any]]
+Rows: TypeAlias = pa.Table | Sequence[Mapping[str, Any]]
 
 _ROW_GROUP = 122_880  # what DuckDB reads in one piece
 
@@ -36,7 +36,7 @@ class Transaction:
         self.number = before.commit + 1
         self.note: dict[str, Any] = {}  # kept with the commit, as JSON
         self._now = datetime.now(UTC)
-        self.db = database()
+        self.db = database(share=1 / 8)  # so that an import of any length stays small
         self._logs: dict[str, tuple[str, pq.ParquetWriter]] = {}
         self._observed: dict[str, int] = {}
         self._derived: dict[str, pa.Table] = {}

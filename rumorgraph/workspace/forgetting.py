@@ -90,13 +90,17 @@ class Forgetting(Collecting, Exporting, Building):
 
         Without `may_return` this is a request, and all that goes is suppressed.
         """
+        from rumorgraph.labelers.alignment.excerpts import every_excerpt
         from rumorgraph.text import cache
 
         if not ids:
             return {"users": 0, "posts": 0, "exports": []}
         with self.store.transaction("forget") as change, self.store.journal() as journal:
             found = find(change, ids)
-            cache.forget(self.cache, found.texts)  # first, since the texts are needed to find them
+            # Before the commit, since the texts are needed to find what was made from them.
+            cache.forget(
+                self.cache, [t for text in found.texts for t in (text, *every_excerpt(text))]
+            )
             exports = [
                 {key: each[key] for key in ("out", "name", "format", "written_at")}
                 for each in self.exports_holding(found.ids)

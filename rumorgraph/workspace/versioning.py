@@ -154,8 +154,9 @@ class Versioning(Base):
             }
 
     def _check_replaceable(self, folder: Path) -> None:
-        from rumorgraph.exporters.folder import check_replaceable, earlier_export
+        from rumorgraph.exporters.folder import check_replaceable, earlier_export, recover
 
+        recover(folder)
         if earlier := earlier_export(folder):
             check_replaceable(folder, earlier)
 

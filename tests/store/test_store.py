@@ -7,6 +7,7 @@ import pytest
 
 from rumorgraph import Workspace
 from rumorgraph.errors import LockedError, WorkspaceError
+from rumorgraph.store import merge
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -40,7 +41,8 @@ def test_a_tombstone_hides_a_row_until_the_source_shows_it_again(workspace):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_merged_rows_equal_a_replay_of_the_observations_in_time_order(workspace, seed):
+def test_merged_rows_equal_a_replay_of_the_observations_in_time_order(workspace, seed, monkeypatch):
+    monkeypatch.setattr(merge, "SLICE_REPEATS", 3 + 30 * seed)
     rng = random.Random(seed)
     seen = []
     for size in (300, 4, 6, 1, 60, 3, 5):
