@@ -43,6 +43,7 @@ class Login:
             auth={"Authorization": f"Basic {basic}"},
             data={"grant_type": "client_credentials"},
             bucket="login",
+            gives_token=True,
         )
         body = reply.json() if reply.ok else {"error": reply.status}
         if not isinstance(body, dict):

@@ -28,8 +28,6 @@ def is_counting(job: Job) -> bool:
 def read(job: Job, reply: Reply, price: float) -> Page:
     body, cursor, window = reply.json(), job.cursor or {}, reply.meta.get("window", {})
     token = body["meta"].get("next_token")
-    if token and token == cursor.get("token"):
-        return Page(cursor=cursor, cost=price)  # the same page again must not be added again
     counted = cursor.get("counted", {}) | {
         span["end"]: count
         for span in body.get("data", ())
@@ -38,6 +36,7 @@ def read(job: Job, reply: Reply, price: float) -> Page:
     page = Page(cost=price)
     if token:
         page.cursor = {"token": token, "window": window, "counted": counted}
+        page.token = token
     elif job.kind == "shares":
         last = int(job.task.args.get("until_id", 2**63))  # what is newer has been bought
         page.cursor = {"edges": [end for end in _edges(counted) if 0 < first_id(end) < last]}

@@ -57,6 +57,7 @@ def read(job: Job, reply: Reply, options: XOptions) -> Page:
         page.cursor = None
     elif token := body.meta.get("next_token"):
         page.cursor = (job.cursor or {}) | {"token": token, "window": reply.meta.get("window")}
+        page.token = [page.cursor.get(key) for key in ("token", "window", "until_id")]
         if job.kind in queries.SEARCHES and page.found:
             page.cursor["oldest"] = page.found[-1].removeprefix(queries.PREFIX)
     elif edges := (job.cursor or {}).get("edges"):
