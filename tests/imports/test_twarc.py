@@ -127,6 +127,11 @@ def test_a_damaged_line_stops_the_import_unless_set_aside(tmp_path, line):
     assert found["tables"]["posts"] == 5 and found["counted"] == {"bad rows set aside": 1}
 
 
+def test_a_last_line_that_is_whole_but_malformed_is_not_taken_for_a_cut_one(tmp_path):
+    with pytest.raises(InputError, match="line 2: "):
+        imported(tmp_path, PAGES + PAGES.rstrip("}\n") + "},}")
+
+
 def test_another_format_is_refused(tmp_path):
     with pytest.raises(InputError, match="Found nothing to import as twarc"):
         imported(tmp_path, "post_id,text\n1,a\n")

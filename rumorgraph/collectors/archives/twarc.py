@@ -97,10 +97,9 @@ def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Result:
             if line:
                 _add_line(parsed, line, result.counted)
         except (ValueError, OverflowError, RecursionError) as error:
-            is_json = type(error) is not msgspec.DecodeError and not isinstance(error, UnicodeError)
             if not line.startswith((b"{", b"[{")):
                 result.counted["error lines skipped"] += 1
-            elif not is_json and piece.is_last and not content[stream.tell() :].strip():
+            elif piece.is_last and _is_cut(line) and not content[stream.tell() :].strip():
                 result.counted["cut last lines skipped"] += 1
             else:
                 problem = f"it is not a page or a post of X's API ({error})"
@@ -109,6 +108,14 @@ def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Result:
     result.tables = parsed.tables()
     result.placing = _placing(result.tables["posts"])
     return result
+
+
+def _is_cut(line: bytes) -> bool:
+    try:
+        msgspec.json.decode(line.rstrip(b"\r\n-+.eE"), type=msgspec.Raw)  # even within a number
+    except (ValueError, RecursionError) as error:
+        return "truncated" in str(error)
+    return False
 
 
 def _add_line(parsed: Parsed, line: bytes, counted: Counter[str]) -> None:
