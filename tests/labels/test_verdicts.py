@@ -31,6 +31,7 @@ READINGS = {
            "Not false", "Not fake", "Not misleading", "Real photo", "Fact check", "True Detective",
            "Correct, but the figure is old.", "It is true that he left, not that he lied.",
            "The video is real. It was not filmed in Paris.", "Neither true nor false",
+           "Was true", "正確。但是照片是舊的",
            "It would be wrong to call this a hoax", "true " * 2000],
 }  # fmt: skip
 

@@ -144,17 +144,14 @@ def _answers() -> set[str]:
 
 
 def _has_reservation(opening: str, rest: str) -> bool:
-    """Whether the rest holds a word of doubt, in a language that the opening could be in."""
-    return any(
-        f" {phrase} " in f" {rest} "
-        for language in languages()
-        if rest and _compose(opening.split(), language)
-        for phrase in (
-            *(word for word, verdict in language.terms.items() if verdict not in TRUTHFUL),
-            *(
-                word
-                for word, role in language.particles.items()
-                if role in ("but", "not", "partly")
-            ),
-        )
-    )
+    """Whether the rest could take the opening back, in a language that the opening could be in."""
+    for language in languages():
+        if not (rest and _compose(opening.split(), language)):
+            continue
+        if "but" not in language.particles.values():
+            return True  # too little of the language is known to tell
+        doubts = [word for word, verdict in language.terms.items() if verdict not in TRUTHFUL]
+        doubts += [w for w, role in language.particles.items() if role in ("but", "not", "partly")]
+        if any(f" {phrase} " in f" {rest} " for phrase in doubts):
+            return True
+    return False
