@@ -11,6 +11,7 @@ from rumorgraph.graphs import Shard
 from rumorgraph.graphs.manifest import Source
 from rumorgraph.graphs.targets import TARGET, codes, with_column
 from rumorgraph.registry import unknown_name
+from rumorgraph.schema.labels import PLAIN_LABEL
 from rumorgraph.schema.table import TIME
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
@@ -65,10 +66,14 @@ def choose_task(db: Database, asked: str | None, dataset: str | None, posts: boo
 def gather_targets(db: Database, task: str | None, dataset: str | None, posts: bool) -> pa.Table:
     """A row for each id in the table `wanted`. One that sources label differently has no label."""
     query = f"""
-        WITH agreed AS (
+        WITH said AS (FROM ({_LABELS}) WHERE task = $task),
+        agreed AS (
             SELECT target_id, min(label) AS label, min(dataset) AS dataset,
                 arg_min(basis, dataset) AS basis, min(ruled_at) AS ruled_at
-            FROM ({_LABELS}) WHERE task = $task
+            FROM (SELECT * REPLACE (
+                      if((SELECT bool_or(label IN ('true', 'false')) FROM said),
+                         {PLAIN_LABEL}, label) AS label)
+                  FROM said)
             GROUP BY ALL HAVING count(DISTINCT label) = 1),
         keyed AS (
             SELECT story_id, list(DISTINCT key ORDER BY key) AS keys FROM (

@@ -24,6 +24,10 @@ def status() -> Outcome:
         f"Exported {each['name']} as {each['format']}: {out}"
         for out, each in found["exports"].items()
     ]
+    lines += [f"Version {name}: {each['at'][:10]}." for name, each in found["versions"].items()]
+    lines += [f"Warning: {warning}" for warning in found["warnings"]]
+    if found["unfinished_purges"]:
+        lines.append("A purge is unfinished: run `rumorgraph forget`.")
     return Outcome(found, lines)
 
 

@@ -4,6 +4,8 @@ from rumorgraph.schema.table import COUNT, FLAG, NUMBER, TEXT, TIME, Table, View
 
 COLLECTED = "collected"  # the `dataset` of labels that come from fact-checks
 VERACITY = "veracity"  # and their `task`
+# Some sets call the same two classes real and fake.
+PLAIN_LABEL = "CASE label WHEN 'real' THEN 'true' WHEN 'fake' THEN 'false' ELSE label END"
 
 _LABEL = {"story_id": TEXT, "dataset": TEXT, "task": TEXT, "label": TEXT, "basis": TEXT}
 _STANCE = {"post_id": TEXT, "story_id": TEXT, "stance": TEXT, "basis": TEXT, "score": NUMBER}
@@ -110,11 +112,11 @@ VIEWS = [
     View(
         "label_conflicts",
         ("computed_labels", "given_labels"),
-        """
+        f"""
         SELECT story_id, task, list(dataset || ': ' || label ORDER BY dataset, label) AS labels
         FROM (FROM computed_labels UNION ALL BY NAME
               FROM given_labels ANTI JOIN computed_labels USING (story_id, dataset, task))
-        GROUP BY ALL HAVING count(DISTINCT label) > 1
+        GROUP BY ALL HAVING count(DISTINCT {PLAIN_LABEL}) > 1
         """,
     ),
     _preferring("links", "given_links", "computed_links", "claim_id, story_id"),

@@ -5,8 +5,7 @@ from rumorgraph.workspace.inspecting import Inspecting
 from rumorgraph.workspace.predicting import Predicting
 from rumorgraph.workspace.refreshing import Refreshing
 from rumorgraph.workspace.restoring import Restoring
-from rumorgraph.workspace.reviewing import Reviewing
 
 
-class Workspace(Inspecting, Importing, Refreshing, Restoring, Predicting, Reviewing):
+class Workspace(Inspecting, Importing, Refreshing, Restoring, Predicting):
     """A folder with a recipe. Each command is a method, and returns what `--json` prints."""

@@ -14,11 +14,12 @@ from rumorgraph.workspace.base import Result
 from rumorgraph.workspace.building import Building
 from rumorgraph.workspace.collecting import Collecting
 from rumorgraph.workspace.exporting import Exporting
+from rumorgraph.workspace.reviewing import Reviewing
 
 PATIENCE = 10  # seconds to wait for a reader of the journal
 
 
-class Forgetting(Collecting, Exporting, Building):
+class Forgetting(Collecting, Exporting, Building, Reviewing):
     def forget(self, *ids: str, patience: float = PATIENCE) -> Result:
         """Remove these users and posts from everything, and never store them again.
 
@@ -101,6 +102,7 @@ class Forgetting(Collecting, Exporting, Building):
             cache.forget(
                 self.cache, [t for text in found.texts for t in (text, *every_excerpt(text))]
             )
+            self._redact_sheets(found.ids)
             exports = [
                 {key: each[key] for key in ("out", "name", "format", "written_at")}
                 for each in self.exports_holding(found.ids)
