@@ -19,7 +19,7 @@ from rumorgraph.workspace.reviewing import Reviewing
 PATIENCE = 10  # seconds to wait for a reader of the journal
 
 
-class Forgetting(Collecting, Exporting, Building, Reviewing):
+class Forgetting(Collecting, Reviewing, Exporting, Building):
     def forget(self, *ids: str, patience: float = PATIENCE) -> Result:
         """Remove these users and posts from everything, and never store them again.
 
