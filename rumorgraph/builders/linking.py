@@ -7,13 +7,17 @@ from rumorgraph.graphs import EdgeType, Feature, Shard, Spec
 
 
 def merged(edges: pa.Table) -> pa.Table:
-    """One edge for each pair: its first, with the weight of them all. `edges` is in time order."""
-    keys = np.array([edges[name].to_numpy() for name in ("target", "source", "graph")])
-    order = np.lexsort(keys)
-    firsts = np.flatnonzero(np.diff(keys[:, order], prepend=-1).any(axis=0))
-    weights = edges["weight"].to_numpy().astype(np.float64)[order]
-    total = pa.array(np.add.reduceat(weights, firsts), pa.float32())
-    return edges.take(order[firsts]).set_column(edges.column_names.index("weight"), "weight", total)
+    """One edge for each pair: its first, with the weight of them all.
+
+    `edges` is sorted by graph, source, target and time.
+    """
+    keys = (edges[name].to_numpy() for name in ("graph", "source", "target"))
+    firsts = np.flatnonzero(np.any([np.diff(key, prepend=-1) != 0 for key in keys], axis=0))
+    if len(firsts) == len(edges):
+        return edges
+    total = np.add.reduceat(edges["weight"].to_numpy(), firsts, dtype=np.float64)
+    place = edges.column_names.index("weight")
+    return edges.take(firsts).set_column(place, "weight", pa.array(total, pa.float32()))
 
 
 def ends(shard: Shard, kind: EdgeType, end: str) -> np.ndarray:

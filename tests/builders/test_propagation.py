@@ -290,3 +290,15 @@ def test_a_wrong_option_is_named_and_builds_nothing(world, options, error, messa
     with pytest.raises(error, match=message):
         workspace.build("propagation", **{"name": "refused"} | options)
     assert not (workspace.path / "graphs" / "refused").exists()
+
+
+@pytest.mark.real
+def test_twitter15_gives_trees_that_never_run_backwards(workspace, data):
+    workspace.import_("twitter15", data("social/rumor_detection_acl2017") / "twitter15")
+    built = workspace.build("propagation", shape="tree", features=[])
+    assert built["counted"]["posts earlier than an ancestor, moved to its time"] == 556
+    assert (built["graphs"], built["edges"]) == (1490, built["nodes"] - 1490)
+    for batch in workspace.graphs("propagation").batches():
+        times = batch.nodes["post"].rows["time"].to_numpy()
+        parent, child = batch.edge_index(("post", "spread", "post"), joined=True)
+        assert (times[parent] <= times[child]).all()

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import networkx as nx
 
 from rumorgraph import Workspace
+from rumorgraph.graphs.convert import blocks
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 WORDS = ["river", "mayor", "vaccine", "storm", "bank", "school", "fake", "true", "not", "why"]
@@ -93,4 +94,70 @@ def as_networkx(graphs):
             assert not made[row["graph"]].has_edge(source, target)
             made[row["graph"]].add_edge(source, target, **row)
         found |= {graph.graph["graph_id"]: graph for graph in made}
+    return found
+
+
+def rich_tables(seed, stories=10):
+    """`random_tables` with all else that some kind reads, and a fixed published split."""
+    tables, rng = random_tables(seed, stories), random.Random(seed)
+    ids = [story["story_id"] for story in tables["stories"]]
+    for row in tables["follows"]:
+        row["created_at"] = rng.choice([None, START + timedelta(hours=rng.randrange(stories * 90))])
+    for number, story in enumerate(tables["stories"]):
+        story["kind"] = "article"
+        story["text"] = f"Ann Lee {number} opened the bank in Paris. {text(rng)} {text(rng)}"
+        story["published_at"] = START + timedelta(days=number * 3, hours=-1)
+        story["author"] = rng.choice([None, "Ann Lee", "ann lee, Bo", "Cy"])
+        story["topics"] = rng.sample(WORDS[:4], rng.randrange(3))
+        story["links"] = [f"https://www.outlet-{rng.randrange(4)}.example/{n}" for n in range(2)]
+    tables["claims"] = [{"claim_id": f"c{n}", "text": text(rng)} for n in range(3)]
+    tables["given_links"] = [
+        {"claim_id": claim, "story_id": ids[n], "relation": relation}
+        for claim, n, relation in [
+            ("c0", 1, "supports"), ("c0", 3, "denies"), ("c1", 4, "supports"),
+            ("c2", 2, "unrelated"),
+        ]
+    ]  # fmt: skip
+    stances = ["support", "deny", "query", "comment"]
+    written = {post["post_id"] for post in tables["posts"] if "text" in post}
+    tables["given_stances"] = [
+        share
+        | {"stance": rng.choice(stances), "to_parent": rng.choice([None, None, *stances])}
+        | {"basis": "source"}
+        for share in tables["shares"]
+        if share["post_id"] in written and rng.random() < 0.6
+    ]
+    tables["posts"] += [
+        {
+            "post_id": f"x:past-{n}",
+            "user_id": rng.choice(tables["users"])["user_id"],
+            "kind": "post",
+            "created_at": START - timedelta(hours=n + 2),
+            "text": text(rng),
+        }
+        for n in range(10)
+    ]
+    sides = ["train"] * (stories - 4) + ["val", "val", "test", "test"]
+    sides[2], sides[-1] = sides[-1], sides[2]  # so that a test story comes before training ones
+    tables["published_splits"] = [
+        {"dataset": "d", "scheme": "default", "target_id": story, "split": side}
+        for story, side in zip(ids, sides, strict=True)
+    ]
+    return tables
+
+
+def contents(graphs, encoded=True):
+    """{graph id: {table: rows}}. Edges name their ends by id, and `x` holds the features."""
+    found = {}
+    for batch in graphs.batches():
+        made = [{part: [] for part in graphs.spec.parts} for _ in range(len(batch))]
+        for part, block in blocks(batch, graphs.spec).items():
+            for index, row in enumerate(block.rows.to_pylist()):
+                graph = made[row.pop("graph", index)]
+                if part.startswith("edges."):
+                    _, source, _, target = part.split(".")
+                    row["source"] = graph[f"nodes.{source}"][row["source"]]["id"]
+                    row["target"] = graph[f"nodes.{target}"][row["target"]]["id"]
+                graph[part].append(row | ({"x": block.x[index].tolist()} if encoded else {}))
+        found |= {graph["graphs"][0]["graph_id"]: graph for graph in made}
     return found

@@ -17,11 +17,13 @@ from rumorgraph.builders.spread import SpreadOptions, spread_inputs
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import EdgeType, Shard, Spec
 from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow
+from rumorgraph.store.sql import arrow, scalar
+
+MAX_CO_SHARING = 50_000_000
 
 
 class RelationalOptions(FeatureOptions, SpreadOptions):
-    co_sharers: int = Field(10, ge=1, le=1000)
+    co_sharers: int = Field(5, ge=1, le=1000)
     """For `co_shared`: how many of a story's earlier users each user is tied to."""
 
     @property
@@ -89,6 +91,8 @@ class Relational(Builder[Options]):
         if "follows" in self._reads():
             placed = "SELECT *, 0 AS graph FROM follows" if self.whole else f"FROM {_PER_STORY}"
             db.execute(f"CREATE TEMP VIEW graph_follows AS {placed}")
+        if any(kind.name == "co_shared" for kind in spec.edges):
+            _check_co_sharing(db, self.options.co_sharers)
         graphs = arrow(db, _WHOLE if self.whole else _STORIES)
         rows = {kind.name: nodes.rows(db, kind) for kind in spec.nodes}
         edges = {
@@ -109,13 +113,18 @@ class Relational(Builder[Options]):
         given = "".join(f", {feature.name}" for feature in tie.kind.features)
         wanted = "".join(f", {feature.name}" for feature in kind.features)
         query = tie.query.replace("$co_sharers", str(self.options.co_sharers))
+        query = f"({query}) AS event (graph, source, target, time, weight, basis {given})"
+        if not tie.numbered:
+            query = f"""(
+                SELECT event.* REPLACE (one.place AS source, other.place AS target) FROM {query}
+                JOIN {kind.source}_nodes AS one ON one.graph = event.graph AND one.id = source
+                JOIN {kind.target}_nodes AS other
+                    ON other.graph = event.graph AND other.id = target)
+            """
         events = arrow(db, f"""
-            SELECT event.graph, one.place AS source, other.place AS target,
-                time::TIMESTAMPTZ AS time, weight::FLOAT AS weight, basis::VARCHAR AS basis {wanted}
-            FROM ({query}) AS event (graph, source_id, target_id, time, weight, basis {given})
-            JOIN {kind.source}_nodes AS one ON one.graph = event.graph AND one.id = source_id
-            JOIN {kind.target}_nodes AS other ON other.graph = event.graph AND other.id = target_id
-            ORDER BY ALL
+            SELECT graph, source, target, time::TIMESTAMPTZ AS time, weight::FLOAT AS weight,
+                basis::VARCHAR AS basis {wanted}
+            FROM {query} ORDER BY ALL
         """)  # fmt: skip
         return events if self.options.timed else merged(events)
 
@@ -130,6 +139,19 @@ class Relational(Builder[Options]):
 _PER_STORY = "follows JOIN (SELECT story_id, graph FROM plots) USING (story_id)"
 _WHOLE = "SELECT 'workspace' AS graph_id, min(time) AS time FROM plots"
 _STORIES = "SELECT story_id AS graph_id, story_id, time FROM plots ORDER BY graph"
+
+
+def _check_co_sharing(db: Database, reach: int) -> None:
+    count = scalar(db, f"""
+        SELECT coalesce(sum(2 * users * least(users - 1, {reach})), 0)
+        FROM (SELECT count(DISTINCT user_id) AS users FROM acts GROUP BY story_id)
+    """)  # fmt: skip
+    if count > MAX_CO_SHARING:
+        raise InputError(
+            f"Co-sharing would make up to {count:,} edges at once, over the limit of "
+            f"{MAX_CO_SHARING:,}. Lower `co_sharers`, cut the stories with `hours` or `posts`, "
+            "or leave the relation out."
+        )
 
 
 def _stance_counts(db: Database) -> dict[str, int]:

@@ -23,7 +23,6 @@ from rumorgraph.builders.relational import subjects
 from rumorgraph.builders.relational.subjects import TAGGED, tied
 from rumorgraph.graphs import Feature, NodeType
 from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow
 
 
 def _feature(name: str, group: str, doc: str, instant: bool, encoding: str = "count") -> Feature:
@@ -73,9 +72,8 @@ _QUERIES = {
         SELECT graph, post_id AS id, elapsed / 1e6 AS delay, start AS began,
             coalesce(told.text, CASE WHEN is_source THEN story.text END) AS text,
             told.* EXCLUDE (graph, text)
-        FROM (SELECT DISTINCT ON (graph, post_id) * FROM told
-              ORDER BY graph, post_id, time, story_id) AS told
-        JOIN (SELECT story_id, start, text FROM plots) AS story USING (story_id)
+        FROM told JOIN (SELECT story_id, start, text FROM plots) AS story USING (story_id)
+        WHERE is_first
     """,
     "user": f"""
         SELECT first.*, id AS user_id, began, description AS text, posts_here, stories_here,
@@ -89,7 +87,7 @@ _QUERIES = {
         JOIN (SELECT story_id, time AS began FROM plots) USING (story_id)
         LEFT JOIN profiles ON profiles.user_id = id
     """,
-    "hashtag": _first(f"({TAGGED})", "name"),
+    "hashtag": _first(TAGGED, "name"),
 }
 TYPES = tuple(_QUERIES)
 _KEPT = ("graph", "id", "time", "story_id", "user_id", "text", "name", "began")
@@ -146,7 +144,10 @@ class Nodes:
 
     def rows(self, db: Database, kind: NodeType) -> pa.Table:
         """In order of graph and time. The database gets their `place`s as `<type>_nodes`."""
-        found = arrow(db, f"FROM ({_QUERIES[kind.name]}) ORDER BY graph, time, id")
+        query = db.sql(_QUERIES[kind.name])
+        used = {*_KEPT, "is_cut", *(feature.name for feature in kind.features)}
+        names = [name for name in query.columns if name in used]
+        found = query.select(", ".join(names)).order("graph, time, id").to_arrow_table()
         graph, row = found["graph"].to_numpy(), np.arange(len(found))
         places = pa.array(row - np.searchsorted(graph, graph), pa.int32())
         db.register(

@@ -20,6 +20,11 @@ class Tie:
     reads: tuple[str, ...] = ()  # the inputs that it needs besides the scene's own
 
     @property
+    def numbered(self) -> bool:
+        """Its query gives nodes' places, not their ids: they have too many rows to look up."""
+        return self.kind.name == "co_shared"
+
+    @property
     def key(self) -> str:
         return "-".join(self.kind.relation)
 
@@ -30,19 +35,13 @@ def _tie(key: str, doc: str, columns: str, rows: str, *reads: str, **about: obje
     return Tie(kind, doc, f"SELECT graph, {columns} FROM {rows}", reads)
 
 
-def _once(rows: str, *same: str) -> str:
-    """A post that is in two stories of one graph did each thing once."""
-    key = ", ".join(("graph", "post_id", *same))
-    return f"(SELECT DISTINCT ON ({key}) * FROM {rows} ORDER BY {key}, time, story_id)"
-
-
 def _between_users(name: str, doc: str, kinds: str) -> Tie:
-    rows = _once(f"told WHERE kind IN {kinds} AND parent_user != user_id", "parent_user")
+    rows = f"told WHERE is_first_link AND kind IN {kinds} AND parent_user != user_id"
     return _tie(f"user-{name}-user", doc, "user_id, parent_user, time, 1, kind", rows)
 
 
 def _to_parent(name: str, doc: str, kind: str) -> Tie:
-    rows = _once(f"told WHERE kind = '{kind}'", "parent")
+    rows = f"told WHERE is_first_link AND kind = '{kind}'"
     return _tie(f"post-{name}-post", doc, "post_id, parent, time, 1, kind", rows)
 
 
@@ -61,7 +60,7 @@ _AGREEMENT = """(
 
 
 def _accord(name: str, doc: str, condition: str) -> Tie:
-    rows = _once(f"{_AGREEMENT} WHERE {condition}", "parent")
+    rows = f"{_AGREEMENT} WHERE is_first_link AND {condition}"
     return _tie(f"post-{name}-post", doc, "post_id, parent, time, 1, why", rows, "stances")
 
 
@@ -78,25 +77,27 @@ def _stances(source: str, rows: str, weight: str) -> list[Tie]:
     ]
 
 
-_GAP = Feature(
-    name="gap",
+_CLOSENESS = Feature(
+    name="closeness",
     group="timing",
-    doc="Seconds between the two users' first posts in the first story that tied them.",
-    encoding="count",
+    doc="1 / (1 + hours between the two users' first posts), in the first story that tied them.",
+    encoding="raw",
     instant=True,
 )
 
 # Each user is tied to the $co_sharers before them, where all pairs would be quadratic.
 _CO_SHARERS = """(
     WITH queue AS MATERIALIZED (
-        SELECT *, row_number() OVER (PARTITION BY story_id ORDER BY delay, user_id) AS turn FROM (
-            SELECT graph, story_id, user_id, min(time) AS time, min(delay) AS delay
-            FROM acts GROUP BY ALL))
-    SELECT later.graph, later.user_id, earlier.user_id AS other, later.time,
-        later.delay - earlier.delay AS gap
-    FROM (SELECT *, unnest(range(greatest(turn - $co_sharers, 1), turn)) AS before FROM queue)
+        SELECT graph, place, time, delay, row_number() OVER (ORDER BY story_id, delay, id) AS turn,
+            row_number() OVER (PARTITION BY story_id ORDER BY delay, id) - 1 AS ahead
+        FROM (SELECT graph, story_id, user_id AS id, min(time) AS time, min(delay) AS delay
+              FROM acts GROUP BY ALL)
+        JOIN user_nodes USING (graph, id))
+    SELECT later.graph, later.place, earlier.place AS other, later.time,
+        (3600 / (3600 + later.delay - earlier.delay))::FLOAT AS closeness
+    FROM (SELECT *, unnest(range(turn - least(ahead, $co_sharers), turn)) AS before FROM queue)
         AS later
-    JOIN queue AS earlier ON earlier.story_id = later.story_id AND earlier.turn = before)
+    JOIN queue AS earlier ON earlier.turn = before)
 """
 
 _FOLLOWS = """(
@@ -109,17 +110,16 @@ _FOLLOWS = """(
     WHERE coalesce(created_at <= greatest(follower.horizon, followee.horizon), true))
 """
 
-_MENTIONS = _once(
-    "(SELECT graph, story_id, post_id, user_id, time, unnest(mentioned) AS other FROM told)",
-    "other",
-)
+_MENTIONS = """(
+    SELECT graph, post_id, user_id, time, unnest(list_distinct(mentioned)) AS other
+    FROM told WHERE is_first)
+"""
 _CITATIONS = f"""(
     SELECT graph, id AS source, cited AS target, time, 1 AS weight, 'link' AS basis
     FROM {tied("publishers")} JOIN (SELECT story_id, id AS cited FROM story_links) USING (story_id)
     UNION ALL SELECT 0, source_id, target_id, NULL, coalesce(weight, 1), 'dataset'
     FROM given_citations) WHERE source != target
 """
-_TAGS = _once(f"({TAGGED})", "id")
 
 _TIES = [
     _tie(
@@ -140,10 +140,10 @@ _TIES = [
     _tie(
         "user-co_shared-user",
         "Stories that both took part in, at most `co_sharers` places apart.",
-        "unnest([user_id, other]), unnest([other, user_id]), time, 1, 'co_sharing', gap::FLOAT",
+        "unnest([place, other]), unnest([other, place]), time, 1, 'co_sharing', closeness",
         _CO_SHARERS,
         symmetric=True,
-        features=(_GAP,),
+        features=(_CLOSENESS,),
     ),
     _tie(
         "user-shared-story",
@@ -169,13 +169,13 @@ _TIES = [
         "user-posted-post",
         "Its author.",
         "user_id, post_id, time, 1, 'post'",
-        _once("told"),
+        "told WHERE is_first",
     ),
     _tie(
         "user-tagged-hashtag",
         "The user's posts with the hashtag.",
         "user_id, id, time, 1, 'post'",
-        _TAGS,
+        TAGGED,
     ),
     _tie(
         "post-discusses-story",
@@ -207,7 +207,7 @@ _TIES = [
         "post_id, other, time, 1, 'mention'",
         _MENTIONS,
     ),
-    _tie("post-tagged-hashtag", "It has the hashtag.", "post_id, id, time, 1, 'post'", _TAGS),
+    _tie("post-tagged-hashtag", "It has the hashtag.", "post_id, id, time, 1, 'post'", TAGGED),
     _tie(
         "story-discusses-claim",
         "The story is about the claim, whichever side it takes.",

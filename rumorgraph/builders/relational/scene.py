@@ -1,9 +1,10 @@
 """The tables that every relation is a query over, each within its story's cut-off.
 
 - `plots`: the stories, with their `graph` and `time`.
-- `told`: a row for each post in each story, with its parent and its stance.
+- `told`: a row for each post in each story, with its parent and its stance. A post can be in
+  several stories of a graph: `is_first` marks one row of it, `is_first_link` one for each parent.
 - `acts`: each time that a user took part in a story, by a post or by a dataset's own edge.
-- `cast_list`: a row for each user in each graph, with the `horizon` of the user's cut-offs.
+- `cast_list`: a row for each user in each graph, whose `horizon` is the first story's cut-off.
 """
 
 from rumorgraph.builders.spread import SpreadOptions, cut, follows_input
@@ -74,6 +75,11 @@ def set_scene(db: Database, options: SpreadOptions, whole: bool, by_users: bool)
         QUALIFY row_number() OVER (PARTITION BY story_id ORDER BY delay, user_id, relation)
             <= {options.posts}
     """
+
+    def once(also: str) -> str:
+        rank = f"row_number() OVER (PARTITION BY post.post_id {also} ORDER BY time, post.story_id)"
+        return f"{rank} = 1" if whole else "true"
+
     stance = " ".join(f"WHEN '{given}' THEN {ours}" for given, ours in _GIVEN_STANCES.items())
     db.execute(f"""
         CREATE TEMP TABLE kept_acts AS
@@ -110,7 +116,9 @@ def set_scene(db: Database, options: SpreadOptions, whole: bool, by_users: bool)
                 if(inherits, coalesce(named.score, 1), post.score) AS score),
             coalesce(passed.post_id, named.post_id) AS parent,
             if(passed.post_id IS NULL, named.user_id, passed.user_id) AS parent_user,
-            if(passed.post_id IS NULL, named.stance, passed.stance) AS parent_stance
+            if(passed.post_id IS NULL, named.stance, passed.stance) AS parent_stance,
+            {once("")} AS is_first,
+            {once(", coalesce(passed.post_id, named.post_id)")} AS is_first_link
         FROM (SELECT *, coalesce(kind = 'repost' AND stance IS NULL, false) AS inherits FROM placed)
             AS post
         LEFT JOIN elders AS named ON named.story_id = post.story_id
@@ -129,9 +137,10 @@ def set_scene(db: Database, options: SpreadOptions, whole: bool, by_users: bool)
         FROM kept_acts JOIN plots USING (story_id);
 
         CREATE TEMP TABLE cast_list AS
-        SELECT graph, user_id, hash(user_id) AS user_key,
-            max(coalesce(cutoff, 'infinity')) AS horizon
-        FROM acts JOIN (SELECT story_id, cutoff FROM plots) USING (story_id) GROUP BY ALL;
+        SELECT DISTINCT ON (graph, user_id) graph, user_id, hash(user_id) AS user_key,
+            coalesce(cutoff, 'infinity') AS horizon
+        FROM acts JOIN (SELECT story_id, cutoff FROM plots) USING (story_id)
+        ORDER BY graph, user_id, time, story_id;
     """)
     acts, orphans, empty = db.sql("""
         SELECT (SELECT count(*) FROM given_acts) - (SELECT count(*) FROM kept_acts),

@@ -60,11 +60,12 @@ INPUTS = {
     """,
 }
 
-TAGGED = """
+TAGGED = """(
     SELECT DISTINCT graph, story_id, post_id, user_id, time, lower(ltrim(tag, '#')) AS name,
         'hashtag:' || name AS id
-    FROM (SELECT graph, story_id, post_id, user_id, time, unnest(tags) AS tag FROM told)
-    WHERE name != ''
+    FROM (SELECT graph, story_id, post_id, user_id, time, unnest(tags) AS tag
+          FROM told WHERE is_first)
+    WHERE name != '')
 """
 
 

@@ -39,7 +39,7 @@ def as_snapshots(
     number = np.cumsum(shown).reshape(shown.shape) - 1
 
     def repeated(rows: pa.Table) -> pa.Table:
-        # Rows are in order of time, so those of a snapshot keep their numbers in the next.
+        # Nodes are in order of time, so those of a snapshot keep their numbers in the next.
         graph, time = rows["graph"].to_numpy(), microseconds(rows)
         steps = range(len(moments))
         taken = [np.flatnonzero(shown[graph, k] & (time <= until[graph, k])) for k in steps]
@@ -55,9 +55,13 @@ def as_snapshots(
         graph_id=pc.binary_join_element_wise(names, pa.array(step).cast(pa.string()), " "),
         time=until[shown],
     )
+    by_pair = [(name, "ascending") for name in ("graph", "source", "target", "time")]
     return Shard(
         graphs,
         {name: repeated(rows) for name, rows in events.nodes.items()},
-        {relation: merged(repeated(rows)) for relation, rows in events.edges.items()},
+        {
+            relation: merged(repeated(rows.sort_by(by_pair)))
+            for relation, rows in events.edges.items()
+        },
         events.counted | {"snapshots left out: before their graph began": int((~shown).sum())},
     )
