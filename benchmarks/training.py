@@ -24,7 +24,7 @@ from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models.base import Settings
 from rumorgraph.validation.packing import pack
 
-EPOCHS, SEEDS, BATCH = 40, 3, 8  # BATCH is what the shared loop picks for 62 graphs
+EPOCHS, SEEDS, BATCH = 100, 3, 8  # BATCH is what the shared loop picks for 62 graphs
 
 
 class StockSage(nn.Module):

@@ -28,7 +28,7 @@ class Comparison:
 
 
 def load_model(name: str) -> type[Model]:
-    with needs_extra("models", f"The model {name}"):
+    with needs_extra("models", f"The model {name} (--audit-only trains none)"):
         return MODELS.load(name)
 
 

@@ -37,8 +37,9 @@ class Trial:
         trial = cls(graphs, [graphs.targets], manifest.split, manifest.notes, manifest.left_out)
         if wanted != built or wanted.folds or wanted.split in ("event", "published"):
             made = folds(graphs.targets, wanted)
-            tables = [split.targets for split in made]
-            trial = cls(graphs, tables, made[0].method, made[0].notes, made[0].left_out)
+            if wanted != built or len(made) > 1:
+                tables = [split.targets for split in made]
+                trial = cls(graphs, tables, made[0].method, made[0].notes, made[0].left_out)
         if options.shuffled_labels:
             trial.folds = [shuffled_labels(targets, wanted.seed) for targets in trial.folds]
             trial.notes = [*trial.notes, "The labels are shuffled: scores should be at chance."]
@@ -132,12 +133,13 @@ class Trial:
             "the test set": self.counts(TEST).sum(axis=0),
             "the validation set": self.counts(VAL).sum(axis=0),
         }
+        pooled = ", or test on them all with --split grouped --folds 5" * (len(self.folds) == 1)
         for side, counts in held.items():
             if counts.min() < MIN_CLASS:
                 return (
                     f"{side} has {counts.min()} of the class {self.classes[counts.argmin()]!r}, "
-                    f"and a score needs {MIN_CLASS} of each class on each side. Add stories of "
-                    "that class, or score them all with --split grouped --folds 5"
+                    f"and a score needs {MIN_CLASS} of each class on each side. "
+                    f"Add stories of that class{pooled}"
                 )
         if not self.counts(VAL).sum(axis=1).all():
             return "a fold has no validation set. Ask for fewer folds"

@@ -27,13 +27,13 @@ class Predicting(Collecting, Validating):
         from rumorgraph.validation.predicting import predict
         from rumorgraph.validation.saving import load
 
-        self.recipe()
+        collects = bool(self.recipe().platforms) and source is None
         name = name or self._only_trained()
         origin = self if source is None else type(self)(source)
         asked = _story_ids(origin, stories)
         saved = load(self._validation_folder(name) / "models", model, Settings(device=device))
         about = saved.about
-        if source is None and (urls := [given for given, known in asked.items() if not known[1]]):
+        if collects and (urls := [given for given, (_, whole) in asked.items() if not whole]):
             self._collect_urls(urls)
         with self._draft(about.manifest, {"dataset": None}, source=origin) as graphs:
             wanted = {story for story, _ in asked.values()}
@@ -42,6 +42,9 @@ class Predicting(Collecting, Validating):
                 wanted = set(graphs.targets["target_id"].to_pylist()) - learnt
             rows = predict(saved, graphs, wanted)
         scored = {row["story_id"] for row in rows}
+        why = "it has no posts, or too few for a graph"
+        if source is None and not collects:
+            why += ", and the recipe names no platform to collect them from"
         return {
             "name": name,
             "model": about.model,
@@ -49,11 +52,7 @@ class Predicting(Collecting, Validating):
             "test_scores": about.scores,
             "leaks": about.leaks,
             "predictions": rows,
-            "skipped": {
-                given: "it has no graph: no posts, or too few"
-                for given, (story, _) in asked.items()
-                if story not in scored
-            },
+            "skipped": {given: why for given, (story, _) in asked.items() if story not in scored},
         }
 
     def _only_trained(self) -> str:

@@ -63,6 +63,13 @@ def test_a_new_url_is_collected_and_scored(cli, trained, tmp_path, monkeypatch):
     assert list(result["skipped"]) == [unshared]
 
 
+def test_without_a_platform_a_new_url_is_neither_fetched_nor_stored(cli, trained):
+    before = trained[0].status()
+    shown = cli("-C", trained[0].path, "predict", "https://outlet-01.example/new", exit_code=1)
+    assert "names no platform" in shown.stdout
+    assert trained[0].status() == before
+
+
 def test_an_audit_leaves_the_models_in_place(trained):
     workspace, _ = trained
     before = workspace.predict()

@@ -59,6 +59,13 @@ def test_tiny_sets_are_split(method, size):
     assert len(sides(assign(table(map(story, range(size))), SplitOptions(split=method)))) == size
 
 
+@pytest.mark.parametrize("method", ["temporal", "grouped"])
+def test_two_events_give_a_training_set_and_a_test_set(method):
+    stories = [story(n, keys=[f"event:{n // 60}"]) for n in range(100)]
+    placed = sides(assign(table(stories), SplitOptions(split=method)))
+    assert Counter(placed.values()) == {"train": 60, "test": 40}
+
+
 def test_copies_of_a_text_stay_together():
     text = "Officials confirm that the old harbour bridge will close for good next spring"
     stories = [story(n) for n in range(100)]

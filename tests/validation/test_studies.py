@@ -56,6 +56,19 @@ def test_a_study_that_the_data_cannot_give_is_left_out_with_the_reason(tmp_path)
     assert "The study ageing is left out" in result["notes"][0]
 
 
+def test_a_frozen_test_set_is_scored_apart(tmp_path):
+    plan = {"stories": 100, "posts": 800, "weeks": 5, "weekly": 20}
+    workspace = simulated(tmp_path, **plan)
+    first = workspace.validate("propagation", models="text")["models"]["text"]
+    workspace.release("v1", freeze_test=True)
+    world = World(**plan)
+    world.advance(weeks=5)
+    world.fill(workspace.store)
+    workspace.build("propagation")
+    later = workspace.validate("propagation", models="text")["models"]["text"]
+    assert first["tested"] == later["by_cohort"]["v1"]["tested"] < later["tested"]
+
+
 @pytest.mark.parametrize("method", ["replay", "ewc"])
 def test_the_last_model_is_updated_on_new_stories_alone(tmp_path, method):
     plan = {"stories": 150, "posts": 1500, "weeks": 10, "weekly": 20, "signal": 1.5}

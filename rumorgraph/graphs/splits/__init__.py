@@ -7,7 +7,7 @@ from rumorgraph.errors import InputError
 from rumorgraph.graphs.splits.grouping import Ties, numbered, side_range
 from rumorgraph.graphs.splits.matching import matched
 from rumorgraph.graphs.splits.methods import METHODS, Pool
-from rumorgraph.graphs.splits.options import NOWHERE, TEST, Split, SplitOptions
+from rumorgraph.graphs.splits.options import NOWHERE, TEST, VAL, Split, SplitOptions
 from rumorgraph.graphs.targets import SPLITS, codes, with_column
 
 __all__ = ["Split", "SplitOptions", "assign", "folds", "related"]
@@ -50,6 +50,8 @@ def folds(
     made = METHODS[options.split](pool)
     seen, splits = _unseen(pool.targets, options.split), []
     for sides in made.sides:
+        if not (sides == TEST).any():  # with only two groups, testing matters more
+            sides[(sides == VAL) & (pool.pinned == NOWHERE)] = TEST
         side = sides[group]
         reasons = left_out | {made.unplaced: int((side == NOWHERE).sum())}
         if seen:

@@ -110,6 +110,8 @@ def published(pool: Pool) -> Folds:
     names = {name for chunk in column.chunks for name in chunk.keys.unique().to_pylist()}
     if not names:
         raise InputError("These stories come with no published split. Choose another --split.")
+    if pool.options.folds:
+        raise InputError("A published split has its own folds. Leave `folds` out.")
     folds = sorted((n for n in names if n.startswith("fold")), key=lambda n: (len(n), n))
     chosen = ["default"] if "default" in names else folds or [min(names)]
     notes = [] if len(chosen) == len(names) else [f"The published split used is {chosen[0]!r}."]

@@ -52,7 +52,12 @@ class Adjacency:
         return values.new_zeros(self.receivers).index_add(0, self.target, values)
 
     def maximum(self, x: Tensor) -> Tensor:
-        return embedding_bag(self.source, x, self.starts, mode="max")
+        """For each receiver, each column's greatest value among its senders, or 0 with none."""
+        # The gradient of a gather is several times cheaper than that of the bag's own maximum.
+        where = torch.embedding_bag(x.detach().requires_grad_(), self.source, self.starts, mode=2)[
+            3
+        ]
+        return x.gather(0, where.clamp(min=0)) * self.totals(self.weight).bool()[:, None]
 
     def __call__(self, x: Tensor, weight: Tensor | None = None) -> Tensor:
         weight = self.weight if weight is None else weight
