@@ -75,7 +75,8 @@ class Link(NamedTuple):
     url: str  # as found, but outside any wrapper and with a scheme
 
 
-def read_link(url: str) -> Link:
+def read_link(url: str, known_kind: LinkKind | None = None) -> Link:
+    """`known_kind` saves the work of telling what a page is."""
     post, canonical, inner = identify(url)
     if inner is None:
         return Link(content_id("web", canonical), canonical, None, LinkKind.INVALID, canonical)
@@ -83,7 +84,7 @@ def read_link(url: str) -> Link:
     if post:
         kind = LinkKind.FACTCHECK if _by_fact_checker(inner) else LinkKind.POST
     else:
-        kind = _kind_of_page(name, path, query, route)
+        kind = known_kind or _kind_of_page(name, path, query, route)
     found = with_scheme(inner.strip())
     return Link(post or content_id("web", canonical), canonical, name, kind, found)
 

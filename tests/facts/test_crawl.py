@@ -49,7 +49,7 @@ def test_from_a_home_page_through_robots_and_a_sitemap_index(web):
     }
     crawl(web, SITE)
     assert checked(web) == ["a", "b"]
-    assert web.outcomes("check")[f"{SITE}/checks/secret"] == "robots"
+    assert web.outcomes("factcheck")[f"{SITE}/checks/secret"] == "robots"
     assert [web.asked(part) for part in ("secret", "old", "ancient", "elsewhere")] == [[]] * 4
     assert len(web.asked("robots")) == 1
 

@@ -19,6 +19,7 @@ from rumorgraph.progress import track
 
 _ENDINGS = ("html", "htm", "xhtml", "json", "jsonld", "jsonl", "ndjson")
 _NAMED = 5
+_CHECK_EVERY = 64  # records; asking for a file's position is a system call
 
 
 def read(job: Job) -> None:
@@ -77,8 +78,9 @@ def _rulings(job: Job, path: Path) -> Iterator[Ruling]:
             recoded = (
                 file if encoding == "utf-8-sig" else codecs.EncodedFile(file, "utf-8", encoding)
             )
-            for record in json_records(recoded):
-                job.options.check_unpacked(path, size, file.tell())
+            for number, record in enumerate(json_records(recoded)):
+                if number % _CHECK_EVERY == 0:
+                    job.options.check_unpacked(path, size, file.tell())
                 yield from find_rulings(record)
         else:
             yield from _page(file, job.options.encoding)

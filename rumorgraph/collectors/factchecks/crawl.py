@@ -24,8 +24,8 @@ class CrawlOptions(WalkOptions):
 
 class Crawl(Walker[CrawlOptions]):
     Options = CrawlOptions
-    visit = "check"
-    renewed = frozenset({"index", "check"})  # rulings get corrected
+    visit = "factcheck"
+    renewed = frozenset({"index", "factcheck"})  # rulings get corrected
     visited_kinds = (LinkKind.PAGE, LinkKind.FACTCHECK)
     order = "changed_at DESC NULLS LAST, position"
 

@@ -7,7 +7,7 @@ LATEST = 5  # a site is reported when this many of its newest pages in a row giv
 _QUIET_SITES = f"""
     SELECT source, host, count(*), mode(outcome ORDER BY outcome), min(url) FROM (
         SELECT source, host, url, outcome
-        FROM listings JOIN fetches ON (service, subject, kind) = (source, url, 'check')
+        FROM listings JOIN fetches ON (service, subject, kind) = (source, url, 'factcheck')
         WHERE outcome != 'superseded'
         QUALIFY row_number() OVER (
             PARTITION BY source, host ORDER BY changed_at DESC NULLS LAST, position, url

@@ -16,7 +16,7 @@ from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import content_id
 from rumorgraph.urls import Link, LinkKind, read_link
 
-BATCH = 2_000
+BATCH = 4_000
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 Sink = Callable[[str, pa.Table], None]
@@ -116,7 +116,7 @@ class RulingRows:
         return min(max(ruling.published_at or UNDATED, ruling.modified_at or UNDATED), self._now)
 
     def _add(self, ruling: Ruling) -> str | None:
-        review = read_link(ruling.url) if ruling.url else None
+        review = read_link(ruling.url, LinkKind.FACTCHECK) if ruling.url else None
         if review and review.kind == LinkKind.INVALID:
             review = None
         publisher = review.host if review else ruling.publisher_name

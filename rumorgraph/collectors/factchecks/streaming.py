@@ -11,7 +11,7 @@ import numpy as np
 MAX_RECORD_BYTES = 32 << 20
 MAX_NESTING = 64
 
-_CHUNK = 1 << 16
+_CHUNK = 1 << 18
 _FEED = re.compile(rb'\{[^\[]*?(?:\[[^\[\]]*\][^\[]*?)?"(dataFeedElement|claims)"\s*:\s*\[').match
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _STEP = np.zeros(256, np.int32)
