@@ -16,7 +16,7 @@ from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import content_id
 from rumorgraph.urls import Link, LinkKind, read_link
 
-BATCH = 4_000
+BATCH = 2_000
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 Sink = Callable[[str, pa.Table], None]
