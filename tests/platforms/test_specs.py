@@ -109,6 +109,9 @@ def test_mastodon_traffic_follows_its_description(serve, data):
     posts = [row for row in world.tables()["posts"].to_pylist() if row["kind"] != "repost"]
     run_tasks(workspace, "mastodon", [Task("post", row["post_id"]) for row in posts])
     spec = Spec(data("specs/specs") / "mastodon/openapi.json")
+    # Its two forms of a quote overlap, so no quote could be exactly one of them.
+    quote = spec.document["components"]["schemas"]["Status"]["properties"]["quote"]
+    quote["anyOf"] = quote.pop("oneOf")
     for entry in box.log:
         if entry.service == "mastodon":
             spec.check(entry)

@@ -83,9 +83,8 @@ def test_the_budget_is_shared_by_class_and_no_story_eats_it(serve):
     box, workspace = serve(world, options(budget=8))
     workspace.collect()
     assert 7.2 < box.services["x"].billed <= 8
-    assert box.log.index(requests_to(box, "counts/all")[-1]) < box.log.index(
-        requests_to(box, "search/all")[0]
-    )
+    counted = [entry.at for entry in box.log if entry.request.get("granularity") == "day"]
+    assert max(counted) < requests_to(box, "search/all")[0].at
     found = workspace.sql("SELECT story_id, label FROM shares JOIN labels USING (story_id)")
     everything = Counter(world.tables()["shares"]["story_id"].to_pylist())
     true = {row["story_id"] for row in found if row["label"] == "true"}
