@@ -1,11 +1,11 @@
 """The graph kind `friendship`: users, and the ties between them."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from rumorgraph.builders import communities
-from rumorgraph.builders.features.options import DEFAULT_GROUPS, Group
+from rumorgraph.builders.features.options import DEFAULT_GROUPS, Group, Listed
 from rumorgraph.builders.relational.builder import Relational, RelationalOptions
 from rumorgraph.builders.relational.relations import TIES, Tie
 from rumorgraph.graphs import Shard, Spec
@@ -17,7 +17,7 @@ Name = Literal["follows", "replied", "reposted", "mentioned", "co_shared"]
 class FriendshipOptions(RelationalOptions):
     per: Literal["workspace", "story"] = "workspace"
     """One graph of all users and the stories that they shared, or one of each story's users."""
-    relations: tuple[Name, ...] = Field(
+    relations: Annotated[tuple[Name, ...], Listed] = Field(
         ("follows", "replied", "reposted", "mentioned", "co_shared"), min_length=1
     )
     """The relations between users to include."""

@@ -1,11 +1,11 @@
 """The graph kind `hetero`: one graph of the workspace, with the relations that the recipe names."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import field_validator
 
-from rumorgraph.builders.features.options import DEFAULT_GROUPS, Group
+from rumorgraph.builders.features.options import DEFAULT_GROUPS, Group, Listed
 from rumorgraph.builders.relational.builder import Relational, RelationalOptions
 from rumorgraph.builders.relational.relations import TIES, Tie
 from rumorgraph.graphs import Shard, Spec
@@ -42,7 +42,7 @@ DEFAULT = (*_POSTS, "user-shared-story", "publisher-published-story", *_SUBJECTS
 class HeteroOptions(RelationalOptions):
     preset: Literal["fang", "safer", "creator-subject", "mumin"] | None = None
     """The relations of a published detector."""
-    relations: tuple[str, ...] = ()
+    relations: Annotated[tuple[str, ...], Listed] = ()
     """Relations such as "user-follows-user", besides the preset's. With neither key, the graph
     has every type of node."""
 

@@ -11,7 +11,7 @@ from rumorgraph.store.sql import arrow
 from rumorgraph.urls import canonical_url
 
 DEFAULT_HOURS = 24
-_ENDLESS_HOURS = 1e7  # past any real spread, and within what a timestamp holds
+ENDLESS_HOURS = 1e7  # past any real spread, and within what a timestamp holds
 
 # The last two labels of a URL's host, to find cheaply the few links worth canonicalising.
 _SITE = r"regexp_extract(lower(url), '^(?:\w+://)?[^/?#]*?([^./?#]+\.[^./?#:]+)(?:[:/?#]|$)', 1)"
@@ -88,7 +88,7 @@ def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
     hours = (
         f"CASE WHEN NOT imported THEN {DEFAULT_HOURS} END" if options.hours is None
         else "NULL" if options.hours == "all"
-        else min(options.hours, _ENDLESS_HOURS)
+        else min(options.hours, ENDLESS_HOURS)
     )  # fmt: skip
     first = options.posts
     db.execute(f"""

@@ -198,7 +198,7 @@ def test_a_post_in_two_stories_is_one_node_and_replies_once(tmp_path):
     posts[1] |= {"kind": "reply", "parent_id": "a", "hashtags": ["#News", "news"]}
     tables = one_story(posts, stories=[{"story_id": "s"}, {"story_id": "t"}])
     tables["shares"] += [{"story_id": "t", "post_id": post} for post in "ab"]
-    options = {"preset": "mumin", "relations": ["user-replied-user"]}
+    options = {"preset": "mumin", "relations": "user-replied-user, user-posted-post"}
     (graph,) = built(workspace_of(tmp_path, tables), "hetero", **options).values()
     assert len(graph["nodes.post"]) == 2 and len(graph["edges.post.discusses.story"]) == 4
     for part in ("user.replied.user", "post.replies.post", "user.tagged.hashtag"):

@@ -1,9 +1,9 @@
 """Which groups of features a graph gets."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from rumorgraph.builders.base import GraphOptions
 from rumorgraph.graphs import Feature
@@ -18,12 +18,20 @@ DEFAULT_GROUPS: tuple[Group, ...] = (
 )  # fmt: skip
 
 
+def _listed(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Listed = BeforeValidator(_listed)  # so that `--set add=style,text` needs no brackets or quotes
+Groups = Annotated[tuple[Group, ...], Listed]
+
+
 class FeatureOptions(GraphOptions):
-    features: tuple[Group, ...] | None = None
+    features: Groups | None = None
     """The groups of features to include, in place of the kind's default groups."""
-    add: tuple[Group, ...] = ()
+    add: Groups = ()
     """Groups to switch on besides those."""
-    without: tuple[Group, ...] = ()
+    without: Groups = ()
     """Groups to switch off."""
     text: Literal["hashing", "tfidf", "embedding"] | None = None
     """How text becomes numbers. Naming one switches the group `text` on; its default is tfidf."""

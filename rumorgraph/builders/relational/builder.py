@@ -43,10 +43,10 @@ class RelationalOptions(FeatureOptions, SpreadOptions):
         return self
 
 
-Options = TypeVar("Options", bound=RelationalOptions)
+Chosen = TypeVar("Chosen", bound=RelationalOptions)
 
 
-class Relational(Builder[Options]):
+class Relational(Builder[Chosen]):
     """In one graph of the workspace, the nodes of the type `story` carry the labels."""
 
     @property

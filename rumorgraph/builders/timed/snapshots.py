@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.builders.linking import merged
+from rumorgraph.builders.spread import ENDLESS_HOURS
 from rumorgraph.builders.timed.events import microseconds, with_values
 from rumorgraph.graphs import Feature, Shard, Spec
 from rumorgraph.schema.table import TIME
@@ -19,7 +20,6 @@ SNAPSHOT = Feature(
     optional=False,
     instant=True,
 )
-_ENDLESS_HOURS = 1e7  # past any real spread, and within what a timestamp holds
 
 
 def as_snapshots(
@@ -30,7 +30,7 @@ def as_snapshots(
     if isinstance(moments[0], datetime):
         until = np.asarray(pa.array(moments, TIME).cast(pa.int64())) + np.zeros_like(began)
     else:
-        hours = np.minimum(np.array(moments), _ENDLESS_HOURS)
+        hours = np.minimum(np.array(moments), ENDLESS_HOURS)
         until = began + np.round(hours * 3600e6).astype(np.int64)
     shown = until >= began
     if spec.rooted:
