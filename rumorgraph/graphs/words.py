@@ -15,8 +15,8 @@ from rumorgraph.graphs.targets import codes
 MIN_TEXTS = 2  # a word of one text alone teaches nothing, and could identify its author
 
 
-def word_counts(texts: pa.ChunkedArray | pa.Array) -> tuple[csr_array, pa.Array]:
-    """How often each text has each word, and the words. Links and @names are not words."""
+def split_words(texts: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
+    """Each word in reading order, after the number of its text. Links and @names are not words."""
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.combine_chunks()
     plain = pc.replace_substring_regex(pc.utf8_lower(texts), r"https?://\S+|@[\w.]+", " ")
@@ -25,8 +25,14 @@ def word_counts(texts: pa.ChunkedArray | pa.Array) -> tuple[csr_array, pa.Array]
     lists = pc.split_pattern_regex(spaced, r"[^\pL\pM\pN?!]+")
     words = lists.flatten()
     real = pc.not_equal(words, "")
-    numbered = words.filter(real).dictionary_encode()
-    places = np.asarray(pc.list_parent_indices(lists).filter(real)), np.asarray(numbered.indices)
+    owners = np.asarray(pc.list_parent_indices(lists).filter(real))
+    return owners, words.filter(real).dictionary_encode()
+
+
+def word_counts(texts: pa.ChunkedArray | pa.Array) -> tuple[csr_array, pa.Array]:
+    """How often each text has each word, and the words."""
+    owners, numbered = split_words(texts)
+    places = owners, np.asarray(numbered.indices)
     shape = len(texts), len(numbered.dictionary)
     return csr_array((np.ones(len(numbered), np.float32), places), shape), numbered.dictionary
 
