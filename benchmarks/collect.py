@@ -1,9 +1,9 @@
 """Collection against the sandbox, which is a simulation on loopback.
 
-    python -m benchmarks.collect [speed] [limit] [estimate] [--posts N] [--seeds N]
+    python -m benchmarks.collect [speed] [limit] [--posts N]
 
 speed: engagements a second at 100 ms of latency, against one client that makes the same calls in
-turn. limit: how much of a rate limit is used. estimate: projected against actual spend on X.
+turn. limit: how much of a rate limit is used.
 """
 
 import argparse
@@ -77,27 +77,11 @@ def limit(options: argparse.Namespace) -> None:
     print(f"  replies: {dict(Counter(entry.status for entry in calls))}")
 
 
-def estimate(options: argparse.Namespace) -> None:
-    print("X, 150 stories: dollars estimated before and after `--pilot 40`, and then spent")
-    for seed in range(options.seeds):
-        world = World(seed=seed, stories=150, platforms=("x",))
-        with Sandbox(world) as box, with_claims(box) as workspace:
-            blind = workspace.collect(estimate=True)["dollars"]
-            pilot = workspace.collect(pilot=40)
-            rest = workspace.collect("posts")["spent"]
-        after = pilot["pilot"]["dollars"]
-        print(
-            f"  seed {seed}: {blind:6.2f} for all {pilot['spent'] + rest:6.2f};"
-            f" {after:6.2f} for the remaining {rest:6.2f} ({after / rest - 1:+.0%})"
-        )
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, limit, estimate)}
+    parts = {part.__name__: part for part in (speed, limit)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["speed", "limit"], help=", ".join(parts))
     parser.add_argument("--posts", type=int, default=3000)
-    parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     for name in options.parts:
         parts[name](options)

@@ -25,6 +25,7 @@ from rumorgraph.errors import RumorgraphError
 from rumorgraph.store import Database, Store
 from rumorgraph.store.journal import atomic
 from rumorgraph.store.tasks import tables
+from rumorgraph.store.tasks.log import TaskLog
 from rumorgraph.store.tasks.replies import SET_PARSED, Replies
 
 COMMIT_ROWS = 200_000
@@ -46,6 +47,7 @@ class Scheduler:
         self.replies = Replies(journal, store.folder)
         self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
         self.interrupted = threading.Event()
+        self._logs: dict[str, TaskLog] = {}
         self._retried: set[str] = set()
 
     def run(self, collectors: Sequence[Collector], scope: Scope) -> None:
@@ -77,7 +79,9 @@ class Scheduler:
             raise KeyboardInterrupt
 
     def service(self, collector: Collector) -> Service:
-        return Service(collector, self.journal, self.replies, self.tallies[collector.name])
+        name = collector.name
+        log = self._logs.setdefault(name, TaskLog(self.journal, name))
+        return Service(collector, log, self.replies, self.tallies[name])
 
     def recover(self, service: Service) -> None:
         """Bring the tables up to the journal."""

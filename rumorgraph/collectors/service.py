@@ -1,6 +1,5 @@
 """One collector at work: which request goes next, and what each answer means for its job."""
 
-import sqlite3
 import time
 import zlib
 from collections import Counter
@@ -64,14 +63,12 @@ class Flight:
 class Service:
     """Its methods run in the scheduler's thread, inside the scheduler's journal transaction."""
 
-    def __init__(
-        self, collector: Collector, journal: sqlite3.Connection, replies: Replies, tally: Tally
-    ) -> None:
+    def __init__(self, collector: Collector, log: TaskLog, replies: Replies, tally: Tally) -> None:
         self.collector = collector
         self.name = collector.name
         self.settings = collector.context.recipe.collect
-        self.log = TaskLog(journal, self.name)
-        self.ledger = collector.ledger = Ledger(journal, self.name, *collector.budget())
+        self.log = log
+        self.ledger = collector.ledger = Ledger(log.journal, self.name, *collector.budget())
         self.replies = replies
         self.tally = tally
         self.queue = FairQueue(collector.lane, collector.lane_width or self.settings.concurrency)

@@ -130,11 +130,12 @@ class Collecting(Labelling):
             if not pilot:
                 session.run(platforms, replace(scope, stage="terms"))
                 self._relabel(session)
-        scope = replace(scope, stories=self._wanted())
+        if not scope.visit:  # a refresh names the few that need it
+            scope = replace(scope, stories=self._wanted())
         if pilot:
             session.run(platforms, replace(scope, stage="counts"))
             scope = _sampled(scope, pilot)
-        elif len(stages) > 1:
+        elif len(stages) > 1 and not scope.visit:
             for platform in platforms:
                 self._guard_spend(session, platform, scope)
         for stage in ("posts", "follows"):

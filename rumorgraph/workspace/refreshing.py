@@ -1,5 +1,6 @@
 """The verb `refresh`."""
 
+import time
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 RESUMABLE = timedelta(hours=20)  # after this, what an interrupted refresh saw is asked for again
 
 _VISIT, _LAST_CLOCK = "refresh", "clock at the last refresh"
+_UNSETTLED = "start of the first refresh that some platform has not finished"
 
 
 class Refreshing(Running, Forgetting):
@@ -28,7 +30,7 @@ class Refreshing(Running, Forgetting):
         Without `deletions`, stored posts are checked only in the stories that are still spreading.
         An interrupted refresh is finished by the next call.
         """
-        from rumorgraph.collectors.social.revisits import due_stories
+        from rumorgraph.collectors.social.revisits import due_stories, settled_stories
 
         session = self._session()
         recipe, platforms = session.context.recipe, session.platforms
@@ -43,13 +45,21 @@ class Refreshing(Running, Forgetting):
             self._collect(session, ["claims", "stories"], scope)
             with self.store.reading() as db:
                 due, hot = due_stories(db, last_visit, recipe.collect.revisit_days)
-            scope = replace(scope, stories=self._wanted(), due=due, hot=hot)
+            wanted = self._wanted()
+            visited = {story: label for story, label in wanted.items() if story in due}
+            scope = replace(scope, stories=visited, due=due, hot=hot)
             session.run(platforms, replace(scope, stage="revisit"))
             checks = -session.requests()
             if deletions:
                 session.run(platforms, replace(scope, stage="deletions"))
             checks += session.requests()
-            self._collect(session, ["posts", "follows"], scope)
+            since = float(tables.mark(session.scheduler.journal, _UNSETTLED) or 0)
+            with self.store.reading() as db:
+                settled = settled_stories(db, list(recipe.platforms), since) - due
+            active = {story: label for story, label in wanted.items() if story not in settled}
+            for platform in platforms:
+                self._guard_spend(session, platform, replace(scope, stories=wanted))
+            self._collect(session, ["posts", "follows"], replace(scope, stories=active))
             # What one service says is deleted must go, even if another has had to stop.
             purged = self.forget()
             self._end_visit(session)
@@ -89,6 +99,9 @@ class Refreshing(Running, Forgetting):
             with self.store.reading() as db, atomic(journal):
                 last = last or str(clock(db))
                 journal.executemany(tables.SET_MARK, [(_VISIT, visit), (_LAST_CLOCK, last)])
+                journal.execute(
+                    "INSERT OR IGNORE INTO marks VALUES (?, ?)", [_UNSETTLED, time.time()]
+                )
                 for collector in (*session.sources, *session.platforms):
                     TaskLog(journal, collector.name).renew(collector.renewed)
         return Scope("", visit=visit, now=datetime.fromisoformat(visit)), float(last or 0)
@@ -102,3 +115,5 @@ class Refreshing(Running, Forgetting):
             for platform in session.platforms:
                 TaskLog(journal, platform.name).drop_checks()
             journal.execute("DELETE FROM marks WHERE name = ?", [_VISIT])
+            if not any(tally.stopped for tally in session.scheduler.tallies.values()):
+                journal.execute("DELETE FROM marks WHERE name = ?", [_UNSETTLED])

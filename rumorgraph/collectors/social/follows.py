@@ -47,7 +47,8 @@ def follow_tasks(platform: "Platform[Any]", db: Database) -> list[Task]:
     listed: set[str] = set()
     tested: defaultdict[str, set[str]] = defaultdict(set)
     for user, among in db.execute(
-        "SELECT subject, args -> 'among' FROM tasks WHERE kind = 'follows'"
+        "SELECT subject, args -> 'among' FROM tasks"
+        " WHERE kind = 'follows' AND subject IN (SELECT user_id FROM cascade)"
     ).fetchall():
         if among is None:
             listed.add(user)

@@ -27,6 +27,18 @@ _LAST_ACTIVE = """
     LEFT JOIN (SELECT claim_id, min(published_at) AS ruled_at FROM factchecks GROUP BY ALL)
         USING (claim_id)
 """
+# Stories that every platform has in full, and none of whose posts has been seen to change.
+_SETTLED = """
+    SELECT subject FROM fetches WHERE kind = 'cascade' AND service IN $1
+    GROUP BY subject HAVING bool_and(outcome = 'ok') AND count(*) = len($1)
+    EXCEPT SELECT story_id FROM shares JOIN posts USING (post_id)
+    WHERE epoch(posts.observed_at) >= $2
+"""
+
+
+def settled_stories(db: Database, platforms: list[str], since: float) -> set[str]:
+    """Those that a refresh need not plan for, which keeps its time in step with what is new."""
+    return {story for (story,) in db.execute(_SETTLED, [platforms or [""], since]).fetchall()}
 
 
 def clock(db: Database) -> float:

@@ -26,7 +26,7 @@ _UNREAD = """
             bool_or(outcome IS NULL OR finished_at >= $now) AS current,
             arg_max(struct_pack(part, "limit", collected, detail, complete,
                                 total := (args ->> 'total')::BIGINT), job) AS last
-        FROM tasks WHERE kind IN {kinds} GROUP BY ALL),
+        FROM tasks WHERE kind IN {kinds} AND subject IN (SELECT post_id FROM cascade) GROUP BY ALL),
     below AS (
         FROM (SELECT DISTINCT post_id, created_at, unnest([
                   (parent_id, if(kind = 'reply', 'replies', kind || 's'), true),
@@ -96,7 +96,8 @@ def wants(
     )
     searches = defaultdict(list)
     for subject, *search in db.execute(
-        """SELECT subject, part, "limit", detail, finished_at FROM tasks WHERE kind = 'shares'"""
+        """SELECT subject, part, "limit", detail, finished_at FROM tasks
+           WHERE kind = 'shares' AND subject IN (SELECT story_id FROM wanted)"""
     ).fetchall():
         searches[subject].append(search)
     newest = _newest(db) if scope.due else {}

@@ -10,11 +10,13 @@ from typing import Any
 
 import orjson
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rumorgraph.store.tasks import tables
 from rumorgraph.store.tasks.work import CHECKS, FAILED, LIMIT, OK, PASSING, Ending, Job, Task
 
 _KEY = "service = ? AND kind = ? AND subject = ? AND part = ?"
+_AMONG = "IN (SELECT value FROM json_each(?))"
 _UNFINISHED = "outcome = NULL, detail = NULL, complete = NULL, finished_at = NULL"
 _SCHEMA = pa.schema(
     dict.fromkeys(("kind", "subject", "part", "args", "story", "outcome", "detail"), pa.string())
@@ -40,6 +42,8 @@ class TaskLog:
     def __init__(self, journal: sqlite3.Connection, service: str) -> None:
         self.journal = journal
         self.service = service
+        self._table: pa.Table | None = None
+        self._ran: set[int] = set()  # jobs handed out since `_table` was read
 
     def add(self, tasks: Iterable[Task], fits: Callable[[Sequence[Task]], bool]) -> list[int]:
         """Record the tasks that are new, in jobs. Returns the jobs that now have work to do."""
@@ -89,14 +93,14 @@ class TaskLog:
         if ids is None:
             rows = self.journal.execute(query.format("open AND jobs.service = ?"), [self.service])
         else:
-            chosen = "id IN (SELECT value FROM json_each(?))"
-            rows = self.journal.execute(query.format(chosen), [_text(list(ids))])
+            rows = self.journal.execute(query.format(f"id {_AMONG}"), [_text(list(ids))])
         entries = []
         for head, group in groupby(rows, lambda row: row[:9]):
             number, kind, cursor, memo, pages, turn, trail, empty, found = head
             tasks = tuple(Task(kind, row[9], orjson.loads(row[10]), *row[11:]) for row in group)
             job = Job(kind, tasks, number, _value(cursor), pages, memo=_value(memo))
             entries.append(Entry(counted(job, found), turn, _value(trail) or [], empty))
+        self._ran.update(entry.job.id for entry in entries)
         return entries
 
     def advance(
@@ -158,6 +162,7 @@ class TaskLog:
                 GROUP BY job""",
             [self.service, time.time()],
         ).fetchall()
+        self._table = None
         for job, kind, failed_runs, partly in due:
             if partly:  # the rest of its batch was answered
                 alone = self._new_job(kind, 0, failed_runs)
@@ -186,17 +191,21 @@ class TaskLog:
             self.journal.execute(query, [self.service])
 
     def table(self) -> pa.Table:
-        """The tasks, for planning in SQL."""
+        """The tasks, for planning in SQL. Later calls read only the jobs that have since run."""
         if not tables.exist(self.journal):
             return _SCHEMA.empty_table()
-        columns = ", ".join(f'"{name}"' for name in _SCHEMA.names)
-        found = self.journal.execute(
-            f"SELECT {columns} FROM tasks WHERE service = ?", [self.service]
-        )
-        parts = [_SCHEMA.empty_table()]
+        query = "SELECT " + ", ".join(f'"{name}"' for name in _SCHEMA.names) + " FROM tasks WHERE "
+        if self._table is None:
+            parts = [_SCHEMA.empty_table()]
+            found = self.journal.execute(query + "service = ?", [self.service])
+        else:
+            ran = pa.array(self._ran, pa.int64())
+            parts = [self._table.filter(pc.invert(pc.is_in(self._table["job"], ran)))]
+            found = self.journal.execute(f"{query} job {_AMONG}", [_text(list(self._ran))])
         while rows := found.fetchmany(50_000):
             parts.append(pa.table(list(zip(*rows, strict=True)), schema=_SCHEMA))
-        return pa.concat_tables(parts)
+        self._table, self._ran = pa.concat_tables(parts), set()
+        return self._table
 
     def unwritten(self) -> list[dict[str, Any]]:
         """Rows of `fetches` for the subjects whose tasks have ended since the last commit.
