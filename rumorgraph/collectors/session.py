@@ -107,7 +107,7 @@ class Session:
         with self.store.reading() as db:
             query = "SELECT count(*) FROM fetches WHERE service = ? AND outcome = 'over_budget'"
             cut = scalar(db, query, [platform.name])
-        return f"the budget left {cut:,} fetches undone; raise it in {where}" if cut else None
+        return f"the budget cut {cut:,} of its fetches short; raise it in {where}" if cut else None
 
 
 @contextmanager

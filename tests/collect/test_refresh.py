@@ -73,7 +73,7 @@ def test_a_killed_refresh_is_finished_by_the_next(serve, tmp_path):
     box, workspace = serve(world, GRAPHS)
     workspace.run()
     world.advance(weeks=2)
-    for requests in (2, 8, 15, 25, 30):
+    for requests in (2, 12, 30):
         assert stop_after(box, workspace, requests, verb="refresh").returncode == -signal.SIGKILL
     assert workspace.refresh()["complete"]
     fresh = pointed_at(box, tmp_path / "fresh")

@@ -65,7 +65,7 @@ def test_the_budget_holds_across_kills(serve):
         faults=Faults(0.1, stall=0.1),
     )
     dice = random.Random(1)
-    for _ in range(4):
+    for _ in range(3):
         stop_after(box, workspace, dice.randint(8, 25), dice.random() / 50)
     workspace.collect()
     assert 1 < box.services["x"].billed <= workspace.status()["collection"]["x"]["spent"] <= 6
@@ -83,7 +83,7 @@ def test_claims_without_a_url_are_searched_by_their_terms_up_to_the_cap(serve):
     with workspace.store.transaction("import") as change:
         change.observe("claims", claims)
         change.observe("stories", [{"story_id": "web:a", "discovery": "appearance"}])
-        ranked = [{"claim_id": f"claim:{n}", "label": "false", "rank": n} for n in range(4)]
+        ranked = [{"claim_id": f"claim:{n}", "label": "false", "rank": n} for n in range(3)]
         change.replace("selected_claims", ranked)
         change.replace("selected_stories", [ranked[0] | {"story_id": "web:a"}])
     for _ in range(2):

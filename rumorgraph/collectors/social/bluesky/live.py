@@ -40,7 +40,7 @@ REPLAY_SECONDS = 36 * 3600
 
 _MARK = "jetstream"
 _MICRO = 1_000_000
-_GONE = ("deleted", "deactivated", "takendown", "suspended")
+_GONE = {"takendown": "suspended"} | {s: s for s in ("deleted", "deactivated", "suspended")}
 _QUIET = logging.Logger("jetstream", logging.CRITICAL)
 
 
@@ -64,6 +64,9 @@ class Sieve:
         if event["kind"] == "account" and event["account"].get("status") in _GONE:
             if user in self._posts:
                 page.remove("users", user_id=user)
+                # The reason decides whether the account may come back.
+                key = {"subject": user, "kind": "check_users", "service": self.platform.name}
+                page.add("fetches", key | {"outcome": _GONE[event["account"]["status"]]})
                 for post in self._posts.pop(user):
                     self._remove(page, post)
         elif event["kind"] == "commit":

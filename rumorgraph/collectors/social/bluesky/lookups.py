@@ -94,7 +94,6 @@ def _ask_why(job: Job, page: Page) -> None:
 def _explain(job: Job, reply: Reply, page: Page) -> None:
     """The state of the account says why it, or its post, is missing."""
     subject = job.task.subject
-    user = subject if _about_user(job) else PREFIX + author(_uri(job))
     if reply.ok and _about_user(job):
         page.found.append(add_user(page, reply.json()))
         return
@@ -109,7 +108,7 @@ def _explain(job: Job, reply: Reply, page: Page) -> None:
         outcome = "deleted"
     page.end(subject, outcome)
     if outcome in ("deleted", "deactivated", "suspended"):
-        if not _about_user(job):
+        if _about_user(job):
+            page.remove("users", user_id=subject)
+        else:
             page.remove("posts", post_id=PREFIX + _uri(job))
-        if not reply.ok:
-            page.remove("users", user_id=user)
