@@ -86,7 +86,8 @@ def _studies(
     trial: Trial, comparison: Comparison, options: ValidationOptions, rebuild: Rebuild
 ) -> tuple[dict[str, Any], list[str]]:
     """The studies of the first model, and a note for each that the data cannot give."""
-    done, notes = {}, []
+    done: dict[str, Any] = {}
+    notes = []
     for name in options.studies if comparison.runs else ():
         studies = Studies(trial, next(iter(comparison.runs)), options, rebuild)
         try:

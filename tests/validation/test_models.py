@@ -37,6 +37,7 @@ def test_with_shuffled_labels_every_model_is_at_chance(world):
     assert "no model does clearly better than chance" in result["verdict"][0]
 
 
+@pytest.mark.real  # needs no data, but takes too long for every run
 @pytest.mark.parametrize(
     ("kind", "options", "default"),
     [
@@ -44,6 +45,7 @@ def test_with_shuffled_labels_every_model_is_at_chance(world):
         ("propagation", {"snapshots": [1, 6, 24]}, "recurrent"),
         ("propagation", {"per": "cascade"}, "gcnfn"),
         ("hetero", {}, "relational"),
+        ("stance", {}, "relational"),
         ("friendship", {}, "relational"),
     ],
 )

@@ -6,6 +6,7 @@ from rumorgraph.errors import InputError
 from rumorgraph.sandbox import World
 from tests.validation.worlds import simulated
 
+pytestmark = pytest.mark.real  # these need no data, but take too long for every run
 QUICK = {"seeds": 1, "epochs": 10, "shuffled_edges": False}
 
 

@@ -28,7 +28,7 @@ class Figure:
     legend: dict[str, str] = field(default_factory=dict)  # colours by name
     shapes: list[Shape] = field(default_factory=list)
 
-    def draw(self, tag: str, text: str = "", **attributes: object) -> None:
+    def draw(self, tag: str, text: str = "", /, **attributes: object) -> None:
         """Write an attribute's hyphens as underscores."""
         named = {
             name.replace("_", "-"): round(value, 2) if isinstance(value, float) else value
