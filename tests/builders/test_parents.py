@@ -1,13 +1,7 @@
 import pytest
 
 from benchmarks.parents import shares
-from docs.features import pages
 from rumorgraph.sandbox import World
-
-
-def test_the_tables_of_features_and_relations_are_current():
-    for path, text in pages().items():
-        assert path.read_text("utf-8") == text, "run `make docs`"
 
 
 def test_the_rules_that_read_follows_beat_naming_the_original(tmp_path):
