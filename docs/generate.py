@@ -9,6 +9,7 @@ import click
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
+from docs import features
 from rumorgraph.builders import KINDS
 from rumorgraph.cli import main
 from rumorgraph.collectors.factchecks import SOURCES
@@ -134,7 +135,7 @@ def _section(field: FieldInfo) -> type[BaseModel] | None:
 
 def pages() -> dict[Path, str]:
     made = {"cli.md": commands(), "recipe.md": recipe(), "tables.md": tables()}
-    return {HERE / name: "\n".join(lines) for name, lines in made.items()}
+    return {HERE / name: "\n".join(lines) for name, lines in made.items()} | features.pages()
 
 
 if __name__ == "__main__":

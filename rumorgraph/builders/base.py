@@ -14,10 +14,10 @@ class GraphOptions(TimeOptions):
     """Use only the stories of this imported set, or "collected" for those of none."""
 
 
-Options = TypeVar("Options", bound=GraphOptions)
+Chosen = TypeVar("Chosen", bound=GraphOptions)
 
 
-class Builder(ABC, Generic[Options]):
+class Builder(ABC, Generic[Chosen]):
     """A builder never reads labels. What depends on them is an encoder in `graphs`.
 
     `shard` may run in another process, so a builder holds only what can be pickled.
@@ -27,7 +27,7 @@ class Builder(ABC, Generic[Options]):
     # Raise it when the same inputs give other graphs, so that stored shards are built again.
     revision: ClassVar[int] = 1
 
-    def __init__(self, options: Options, cache: Path) -> None:
+    def __init__(self, options: Chosen, cache: Path) -> None:
         self.options = options
         self.cache = cache  # for text models' results
 

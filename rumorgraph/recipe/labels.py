@@ -19,7 +19,12 @@ _Verdict = Literal["true", "mostly_true", "mixed", "mostly_false", "false", "unv
 Ratings = dict[str, Annotated[Literal[_Verdict, "none"], Spelt]]
 
 NO_LABEL = "none"
-_CLASSES = {"true": "true", "mostly_true": "true", "mostly_false": "false", "false": "false"}
+_CLASSES: dict[_Verdict, str] = {
+    "true": "true",
+    "mostly_true": "true",
+    "mostly_false": "false",
+    "false": "false",
+}
 
 
 class LabelSettings(Section):

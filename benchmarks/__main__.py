@@ -1,0 +1,13 @@
+"""`make bench`: every speed benchmark in turn, each in a process of its own."""
+
+import subprocess
+import sys
+
+SPEED = ["commands", "importing", "urls", "feed", "graphs", "export", "training", "scale"]
+
+failed = []
+for name in SPEED:
+    print(f"\n## benchmarks.{name}\n", flush=True)
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
+        failed.append(name)
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
