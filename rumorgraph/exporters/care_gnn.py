@@ -64,7 +64,10 @@ class CareGnn(Exporter):
         )
 
     def _among_targets(self) -> list[EdgeType]:
-        return [kind for kind in self.spec.edges if kind.source == kind.target == self.spec.target]
+        kinds = [kind for kind in self.spec.edges if kind.source == kind.target == self.spec.target]
+        # Of more than three, the format's own are taken.
+        own = [kind for kind in kinds if re.search("|".join(_RELATIONS.values()), kind.name)]
+        return own if len(kinds) > len(_RELATIONS) else kinds
 
     def _names(self) -> dict[str, EdgeType]:
         """By what their own names say, else in order."""

@@ -55,6 +55,8 @@ ENCODINGS: Registry[type[Encoder]] = Registry(
         "hashing": "rumorgraph.graphs.words:Hashed",
         "tfidf": "rumorgraph.graphs.words:TfIdf",
         "credibility": "rumorgraph.graphs.credibility:Credibility",
+        "speaker_history": "rumorgraph.graphs.records:SpeakerHistory",
+        "checked": "rumorgraph.graphs.checking.training:Checked",
     },
 )
 

@@ -29,7 +29,22 @@ def cached(
     cache: Path | None, model: str, items: Sequence[Item], compute: Callable[[list[Item]], Floats]
 ) -> Floats:
     """One row for each item. `compute` sees only those that are not in the cache, once each."""
-    rows: dict[Item, Floats] = {}
+
+    def packed(chunk: list[Item]) -> list[bytes]:
+        return [row.tobytes() for row in compute(chunk).astype(np.float32)]
+
+    rows = [np.frombuffer(row, np.float32) for row in cached_bytes(cache, model, items, packed)]
+    return np.stack(rows) if rows else np.zeros((0, 0), np.float32)
+
+
+def cached_bytes(
+    cache: Path | None,
+    model: str,
+    items: Sequence[Item],
+    compute: Callable[[list[Item]], list[bytes]],
+) -> list[bytes]:
+    """As `cached`, for outputs of any length."""
+    rows: dict[Item, bytes] = {}
     with _opened(cache) as db:
         missing = []
         for item in dict.fromkeys(items):
@@ -38,19 +53,19 @@ def cached(
                 [*_key(item), model],
             ).fetchone()
             if found:
-                rows[item] = np.frombuffer(found[0], np.float32)
+                rows[item] = found[0]
             else:
                 missing.append(item)
         missing.sort(key=lambda item: sum(map(len, item)))  # like lengths need little padding
         for start in track(range(0, len(missing), _CHUNK), "Reading texts"):
             chunk = missing[start : start + _CHUNK]
-            rows.update(zip(chunk, compute(chunk).astype(np.float32), strict=True))
+            rows.update(zip(chunk, compute(chunk), strict=True))
             with db:
                 db.executemany(
                     "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?)",
-                    [(*_key(item), model, rows[item].tobytes()) for item in chunk],
+                    [(*_key(item), model, rows[item]) for item in chunk],
                 )
-    return np.stack([rows[item] for item in items]) if items else np.zeros((0, 0), np.float32)
+    return [rows[item] for item in items]
 
 
 def forget(cache: Path, texts: Iterable[str]) -> int:

@@ -13,12 +13,13 @@ from rumorgraph.errors import RecipeError
 from tests.builders.worlds import START, contents, rich_tables, workspace_of
 
 # Kinds that cannot be built without a downloaded model run with the tests on real data.
-NEEDS_A_MODEL: set[str] = set()
+NEEDS_A_MODEL = {"knowledge", "conceptual", "similarity"}
 VARIANTS = {kind: (kind, {}) for kind in KINDS.names()} | {
     "propagation with labels and text": (
         "propagation",
         {"add": ["credibility", "history", "style"], "text": "tfidf", "parents": "probabilistic"},
     ),
+    "review": ("review", {"every_post": True, "text_size": 8}),
     "friendship per story": ("friendship", {"per": "story", "text": "hashing", "text_size": 8}),
     "fang with histories": ("hetero", {"preset": "fang", "add": ["history"], "text_size": 8}),
 }

@@ -56,7 +56,8 @@ def test_awkward_sets(made, tmp_path, format, check):
 @real
 @pytest.mark.parametrize("kind", KINDS.built_in)
 def test_every_kind_of_graph(small_world, tmp_path, kind):
-    small_world.build(kind)
+    options = {"review": {"every_post": True}, "similarity": {"by": "words"}}
+    small_world.build(kind, **options.get(kind, {}))
     refused = {
         case.values[0]
         for case in CHECKS

@@ -24,6 +24,12 @@ MODELS: "Registry[type[Model]]" = Registry(
         "bigcn": f"{_HERE}.bigcn:BiGcn",
         "relational": f"{_HERE}.relational:Relational",
         "recurrent": f"{_HERE}.recurrent:Recurrent",
+        "multidepth": f"{_HERE}.multidepth:MultiDepth",
+        "agnn": f"{_HERE}.agnn:Agnn",
+        "pcgnn": f"{_HERE}.pcgnn:PcGnn",
+        "gbad": f"{_HERE}.gbad:Gbad",
+        "dominant": f"{_HERE}.outliers:Dominant",
+        "cola": f"{_HERE}.outliers:Cola",
     },
 )
 
@@ -31,6 +37,9 @@ MODELS: "Registry[type[Model]]" = Registry(
 BY_KIND: dict[str, tuple[str, ...]] = {
     "friendship": ("relational",),
     "stance": ("relational",),
+    "conceptual": ("gcn", "gbad"),
+    "similarity": ("multidepth", "agnn"),
+    "review": ("pcgnn",),
 }
 
 

@@ -1,0 +1,1 @@
+"""Measures the graphs of texts and reviews on public data."""

@@ -1,0 +1,105 @@
+"""The graph kind `conceptual`: a tree for each story, of who and what it speaks of."""
+
+from typing import Any
+
+import pyarrow as pa
+from pydantic import Field, PositiveInt
+
+from rumorgraph.builders.base import Builder
+from rumorgraph.builders.content.choosing import ChoiceOptions, choose
+from rumorgraph.builders.content.grammar import SUBJECTS, Clauses
+from rumorgraph.builders.content.stories import TEXTS, Timeless, read_stories, sentences_of
+from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec
+from rumorgraph.store import Database
+from rumorgraph.text.language import Sentence
+
+CATEGORIES = ("Person", "Organization", "Location", "Verb", "Noun")
+_NAMED = {"PERSON": "Person", "ORG": "Organization"} | dict.fromkeys(
+    ("GPE", "LOC", "FAC"), "Location"
+)
+_HAS = EdgeType(source="concept", name="has", target="concept")
+_FLAGS = {f"is_{category.lower()}": category for category in CATEGORIES}
+_NODES = pa.schema(
+    {"graph": pa.int32(), "id": pa.string(), "name": pa.string()}
+    | dict.fromkeys(_FLAGS, pa.bool_())
+)
+_EDGES = pa.schema(dict.fromkeys(("graph", "source", "target"), pa.int32()))
+
+
+class ConceptualOptions(ChoiceOptions, Timeless):
+    sentences: PositiveInt | None = None
+    """Read only each story's first sentences. Its title is the first."""
+    text_size: int = Field(64, ge=1, le=20_000)
+    """The columns that a node's word is hashed into."""
+
+
+class Conceptual(Builder[ConceptualOptions]):
+    """News has in-line, which has the five categories, which have the story's words."""
+
+    Options = ConceptualOptions
+
+    @property
+    def whole(self) -> bool:
+        return bool(self.options.topic or self.options.near)  # choosing compares all the stories
+
+    def spec(self, db: Database) -> Spec:
+        flags = (
+            Feature(name=name, group="cascade", encoding="raw", optional=False,
+                    doc=f"It is a word under {category}.")
+            for name, category in _FLAGS.items()
+        )  # fmt: skip
+        word = Feature(
+            name="word",
+            group="text",
+            doc="Its label, by hashing.",
+            encoding="hashing",
+            optional=False,
+            settings={"column": "name", "size": self.options.text_size},
+        )
+        concept = NodeType(name="concept", features=(*flags, word))
+        return Spec(nodes=(concept,), edges=(_HAS,), rooted=True, tree=True)
+
+    def inputs(self, db: Database) -> dict[str, str]:
+        return {"texts": TEXTS}
+
+    def shard(self, db: Database, spec: Spec) -> Shard:
+        read, counted = read_stories(db)
+        stories = choose(read, self.options)
+        counted["stories left out: not of the topic, or not near"] = len(read) - len(stories)
+        nodes: list[dict[str, Any]] = []
+        edges: list[dict[str, int]] = []
+        ids = stories["story_id"].to_pylist()
+        for graph, sentences in enumerate(sentences_of(stories, self.cache)):
+            # Each node's label and parent. The categories are nodes 2 to 6.
+            tree = [("News", -1), ("in-line", 0), *((category, 1) for category in CATEGORIES)]
+            found = concepts(sentences[: self.options.sentences])
+            tree += [(word, CATEGORIES.index(category) + 2) for category, word in sorted(found)]
+            for place, (name, parent) in enumerate(tree):
+                flags = {flag: parent == index for index, flag in enumerate(_FLAGS, 2)}
+                nodes.append({"graph": graph, "id": f"{ids[graph]}#{place}", "name": name} | flags)
+                edges += [{"graph": graph, "source": parent, "target": place}] * (parent >= 0)
+        has = pa.Table.from_pylist(edges, _EDGES)
+        for name, value in (("weight", 1.0), ("basis", "parse")):
+            has = has.append_column(name, pa.repeat(value, len(has)))
+        graphs = stories.select(["story_id", "time"]).append_column("graph_id", stories["story_id"])
+        return Shard(
+            graphs, {"concept": pa.Table.from_pylist(nodes, _NODES)}, {_HAS.relation: has}, counted
+        )
+
+
+def concepts(sentences: list[Sentence]) -> set[tuple[str, str]]:
+    """Each name, verb and noun once, after its category. A denied verb reads "not approve"."""
+    found = set()
+    for tokens in sentences:
+        clauses = Clauses(tokens)
+        found |= {(_NAMED[kind], name.lower()) for kind, name in clauses.names() if kind in _NAMED}
+        for place, token in enumerate(tokens):
+            if token.entity in _NAMED or not any(map(str.isalpha, token.text)):
+                continue
+            if token.pos in ("NOUN", "PROPN"):
+                found.add(("Noun", clauses.lemma(place)))
+            elif token.pos == "VERB" or (token.pos == "AUX" and not token.dep.startswith("aux")):
+                nouns = clauses.children(place, "dobj", "attr", *SUBJECTS)
+                denied = clauses.negated(place) or any(map(clauses.excluded, nouns))
+                found.add(("Verb", "not " * denied + clauses.lemma(place)))
+    return found

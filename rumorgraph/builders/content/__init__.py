@@ -1,0 +1,1 @@
+"""What the graphs of texts and of reviews share."""

@@ -1,0 +1,76 @@
+"""Each unit vector's nearest neighbours, in memory that grows with the number of vectors."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+EXACT = 30_000  # above this many vectors, only the nearest cells of a k-means index are searched
+PROBES = 12
+_STEPS = 10_000  # cosines are rounded, so that the way they were summed does not show
+_SCORES = 1 << 22  # similarities held at once
+
+
+def nearest(vectors: np.ndarray, k: int, earlier: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of each row's k nearest, in no order, and their cosines: -inf where there is none.
+
+    With `earlier`, a row's neighbours are among the rows before it.
+    """
+    found = np.zeros((len(vectors), k), np.int32)
+    cosines = np.full((len(vectors), k), -np.inf)
+    for askers, members in _searches(vectors):
+        held = vectors if len(members) == len(vectors) else vectors[members]
+        for rows in _blocks(askers, len(members)):
+            # Of rows that are equally near, the earlier wins.
+            scores = np.rint(vectors[rows] @ held.T * _STEPS) - members / len(vectors)
+            scores[(np.less_equal if earlier else np.equal)(rows[:, None], members)] = -np.inf
+            best = _largest(scores, k)
+            both = np.hstack([cosines[rows], np.take_along_axis(scores, best, 1)])
+            kept = _largest(both, k)
+            found[rows] = np.take_along_axis(np.hstack([found[rows], members[best]]), kept, 1)
+            cosines[rows] = np.take_along_axis(both, kept, 1)
+    return found, np.ceil(cosines) / _STEPS
+
+
+def _searches(vectors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Rows, and the rows to compare them with."""
+    everyone = np.arange(len(vectors), dtype=np.int32)
+    if len(vectors) <= EXACT:
+        yield everyone, everyone
+        return
+    centres = _centres(vectors, int(len(vectors) ** 0.5))
+    probed = _closest(vectors, centres, PROBES)
+    home = _closest(vectors, centres, 1)[:, 0]
+    askers = csr_array((np.ones(probed.size, bool), (probed.ravel(), everyone.repeat(PROBES))))
+    for cell in np.unique(home):
+        yield askers[[cell]].indices, everyone[home == cell]
+
+
+def _centres(vectors: np.ndarray, cells: int) -> np.ndarray:
+    """Spherical k-means on a sample."""
+    sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: 50 * cells]]
+    centres = sample[:cells]
+    for _ in range(8):
+        places = _closest(sample, centres, 1)[:, 0], np.arange(len(sample))
+        members = csr_array((np.ones(len(sample), np.float32), places), (cells, len(sample)))
+        centres = unit(members @ sample)
+    return centres
+
+
+def _closest(vectors: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
+    blocks = _blocks(np.arange(len(vectors)), len(centres))
+    return np.concatenate([_largest(vectors[rows] @ centres.T, count) for rows in blocks])
+
+
+def _blocks(rows: np.ndarray, columns: int) -> list[np.ndarray]:
+    return np.array_split(rows, len(rows) * columns // _SCORES + 1)
+
+
+def _largest(scores: np.ndarray, count: int) -> np.ndarray:
+    count = min(count, scores.shape[1])
+    return np.argpartition(scores, -count, axis=1)[:, -count:].astype(np.int32)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)

@@ -1,0 +1,96 @@
+"""Stories as texts: the input that every graph of their content reads, and their nodes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from pydantic import model_validator
+
+from rumorgraph.builders.base import GraphOptions
+from rumorgraph.builders.features import FeatureOptions, TextFeatures, style
+from rumorgraph.errors import InputError
+from rumorgraph.graphs import Feature
+from rumorgraph.store import Database
+from rumorgraph.store.sql import arrow
+from rumorgraph.text.language import Sentence, parse
+
+# A story that is a post has that post's words. Replies are never read: they come later.
+TEXTS = """
+    SELECT shard, story_id, title,
+        coalesce(stories.text, posts.text) AS body, coalesce(published_at, created_at) AS time,
+        nullif(lower(trim(author)), '') AS speaker, topics, stories.post_id IS NOT NULL AS is_post
+    FROM chosen JOIN stories USING (story_id)
+    LEFT JOIN (SELECT post_id, text, created_at FROM posts) AS posts USING (post_id)
+"""
+_OF_TITLES = tuple(
+    feature.model_copy(update={"name": f"title_{feature.name}", "doc": "The same, of its title."})
+    for feature in style.FEATURES
+)
+
+
+class Timeless(GraphOptions):
+    @model_validator(mode="after")
+    def _static(self) -> Self:
+        if self.timed:
+            raise ValueError("this kind has no times, so it takes no `events` or `snapshots`")
+        return self
+
+
+def read_stories(db: Database) -> tuple[pa.Table, dict[str, int]]:
+    """The rows of the input `texts` that have words, oldest first, and a count of the others.
+
+    Ids can give a label away, so stories of one time are in the order of their ids' hashes.
+    """
+    found = arrow(db, r"""
+        SELECT *, story_id AS id, concat_ws(' ', title, body) AS text FROM texts
+        WHERE regexp_matches(concat_ws(' ', title, body), '[\pL\pN]')
+        ORDER BY time, md5(story_id)
+    """)  # fmt: skip
+    (total,) = db.sql("SELECT count(*) FROM texts").fetchall()[0]
+    return found, {"stories left out: no text": total - len(found)}
+
+
+def require_text(stories: pa.Table, kind: str) -> None:
+    if not len(stories):
+        raise InputError(
+            f"No story has a text, and a {kind} graph is made of texts. `collect stories` "
+            "fetches them."
+        )
+
+
+class StoryNodes:
+    """Stories as the labelled nodes of one graph."""
+
+    def __init__(self, options: FeatureOptions, cache: Path) -> None:
+        self.options = options
+        self.text = TextFeatures(options, cache)
+
+    def declared(self) -> tuple[Feature, ...]:
+        return self.text.declared() + self.options.select(_OF_TITLES)
+
+    def rows(self, stories: pa.Table) -> pa.Table:
+        columns = {name: stories[name] for name in ("id", "story_id", "time", "text")}
+        columns |= self.text.columns(stories["text"])
+        if "style" in self.options.groups:
+            titles = stories["title"].combine_chunks().dictionary_encode()
+            measured = style.measure(titles.dictionary).items()
+            columns |= {f"title_{name}": values.take(titles.indices) for name, values in measured}
+        return in_one_graph(pa.table(columns))
+
+
+def in_one_graph(rows: pa.Table) -> pa.Table:
+    return rows.append_column("graph", pa.array(np.zeros(len(rows), np.int32)))
+
+
+def workspace_graph(nodes: pa.Table) -> pa.Table:
+    """The table of graphs for one graph, whose nodes are in order of time."""
+    return pa.table({"graph_id": ["workspace"], "time": nodes["time"][:1]})
+
+
+def sentences_of(stories: pa.Table, cache: Path) -> Iterator[list[Sentence]]:
+    """Each story's. Title and body are parsed apart, since a title seldom ends in a full stop."""
+    texts = [text or "" for name in ("title", "body") for text in stories[name].to_pylist()]
+    parses = parse(texts, cache)
+    return (parses[row] + parses[row + len(stories)] for row in range(len(stories)))

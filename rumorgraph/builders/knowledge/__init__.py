@@ -1,0 +1,5 @@
+"""The graph kind `knowledge`."""
+
+from rumorgraph.builders.knowledge.builder import Knowledge
+
+__all__ = ["Knowledge"]

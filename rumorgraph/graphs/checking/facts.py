@@ -1,0 +1,22 @@
+"""Triples in the form in which they are compared."""
+
+import re
+
+import pyarrow as pa
+
+from rumorgraph.schema.table import FLAG, TEXT
+
+FACTS = pa.schema({"subject": TEXT, "predicate": TEXT, "object": TEXT, "negated": FLAG})
+
+
+def entity_key(name: str) -> str:
+    """Letter case, full stops, underscores and a leading "the" tell no two things apart."""
+    plain = re.sub(r"(?<!\d)\.|\.(?!\d)", "", name.casefold()).replace("_", " ")
+    return " ".join(plain.split()).removeprefix("the ")
+
+
+def predicate_key(words: str) -> str:
+    """So that "was born in", "be born in" and "bornIn" are one. A leading "not" is dropped."""
+    plain = entity_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", words)).removeprefix("not ")
+    plain = re.sub(r"^(?:is|are|was|were)\b", "be", plain)
+    return re.sub(r"^be (?:(?:the|an?) )?", "", plain)
