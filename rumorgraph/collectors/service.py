@@ -181,7 +181,7 @@ class Service:
         entry.empty = 0 if page.found or page.rows or page.tables else entry.empty + 1
         self.log.advance(entry, answer.at.timestamp(), collected, page.reported)
         if page.tasks:
-            inherited = {"story": job.task.story, "label": job.task.label}
+            inherited: dict[str, Any] = {"story": job.task.story, "label": job.task.label}
             tasks = [task if task.story else replace(task, **inherited) for task in page.tasks]
             self.enqueue(self.log.add(tasks, self.collector.fits))
 

@@ -35,8 +35,8 @@ def collect(
     lines = describe_collect(done)
     if pilot:
         return Outcome(done, [*lines, *describe_estimate(done["pilot"])], "collect")
-    following = {"claims": "collect --estimate", "stories": "collect posts"}
-    return Outcome(done, lines, following.get(what or "", "build propagation"))
+    after = {"claims": "collect --estimate", "stories": "collect posts"}
+    return Outcome(done, lines, after.get(what or "", "build propagation"))
 
 
 @contextmanager

@@ -9,7 +9,10 @@ from rumorgraph.commands.common import Outcome, command, table, workspace
 from rumorgraph.errors import LockedError
 
 INCOMPLETE = 3
-BUSY = 4
+
+
+class Busy(click.ClickException):
+    exit_code = 4
 
 
 @command("refresh", "refresh --quiet", "refresh --json")
@@ -29,9 +32,7 @@ def refresh(quiet: bool, deletions: bool) -> Outcome:
         with resumable():
             done = workspace().refresh(deletions=deletions)
     except LockedError as error:
-        busy = click.ClickException(str(error))
-        busy.exit_code = BUSY
-        raise busy from None
+        raise Busy(str(error)) from None
     deleted = done["deleted"]
     rebuilt = [name for name, built in done["build"].items() if built["changed"]]
     lines = [

@@ -130,7 +130,7 @@ class Platform(Collector[OptionsT]):
 
     def carried(self, post: Row, sought: Mapping[str, str]) -> set[str]:
         """The stories that a post links to, among those wanted and those `sought`, by URL."""
-        stories = set()
+        stories: set[str] = set()
         for url in map(canonical_url, post.get("urls") or ()):
             stories.update(self.stories_at.get(url, ()), [sought[url]] if url in sought else ())
         return stories

@@ -84,10 +84,10 @@ def wants(
     """For each story, its wants in groups of equal standing, the most pressing first."""
     found: defaultdict[str, list[list[Want]]] = defaultdict(list)
     below: defaultdict[tuple[str, str], list[Want]] = defaultdict(list)
-    for story, post, want in _lists(platform, db, scope):
-        below[story, post].append(want)
-    for (story, _), group in below.items():
-        found[story].append(group)
+    for story_id, post, want in _lists(platform, db, scope):
+        below[story_id, post].append(want)
+    for (story_id, _), group in below.items():
+        found[story_id].append(group)
 
     counts = dict(
         db.execute(
