@@ -71,6 +71,8 @@ def limit(options: argparse.Namespace) -> None:
     calls = [entry for entry in box.log if entry.service == "appview"]
     # Every request before the last window's, against what those windows allowed.
     windows = (calls[-1].at - calls[0].at) // allowed.seconds
+    if not windows:
+        raise SystemExit("Too few requests to fill one window of the limit: raise --posts.")
     early = sum(entry.at < calls[0].at + windows * allowed.seconds - 0.5 for entry in calls)
     print(f"{len(calls):,} requests under {allowed.requests} in {allowed.seconds} s")
     print(f"  {early / (windows * allowed.requests):.0%} of the allowed rate")
