@@ -29,6 +29,7 @@ def commands() -> Iterator[str]:
     yield f"{NOTICE}\n# Commands\n"
     yield (
         "Exit 0: done. 1: failed, with the cause and the remedy on stderr. 2: wrong usage. "
+        "`refresh` and `restore` have [more](refresh.md#on-a-schedule). "
         'For completion in Bash, add `eval "$(_RUMORGRAPH_COMPLETE=bash_source rumorgraph)"` to '
         "`~/.bashrc`; `zsh_source` and `fish_source` serve those shells.\n"
     )

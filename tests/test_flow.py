@@ -20,8 +20,9 @@ def test_the_demo_runs_every_stage_and_a_second_run_repeats_none(cli, tmp_path):
     models = done["validate"]["propagation"]["models"]
     assert models["gcnfn"]["auc"] > 0.7 > models["majority"]["accuracy"]
     assert (tmp_path / "demo" / "exports" / "propagation" / "data.pt").is_file()
-    again = cli("-C", tmp_path / "demo", "run").stdout
-    assert again.count("Up to date") >= 2
+    again = cli.json("-C", tmp_path / "demo", "run")
+    assert not any(again[step]["propagation"]["changed"] for step in ("build", "validate"))
+    assert cli("-C", tmp_path / "demo", "run").stdout.count("Up to date") == 2
     assert "200 claims" in cli("-C", tmp_path / "demo", "status").stdout
 
 

@@ -65,9 +65,10 @@ def command(*examples: str, name: str | None = None) -> Callable[..., click.Comm
                 outcome = function(**options)
             except RumorgraphError as error:
                 raise click.ClickException(_printable(str(error))) from error
-            except OSError as error:
-                where = f": {error.filename}" if error.filename else ""
-                raise click.ClickException(f"{error.strerror or error}{where}") from error
+            except Exception as error:
+                if message := _about_the_machine(error):
+                    raise click.ClickException(_printable(message)) from error
+                raise
             _show(outcome, as_json)
             click.get_current_context().exit(outcome.exit_code)
 
@@ -119,6 +120,24 @@ def table(rows: Sequence[Mapping[str, Any]]) -> list[str]:
 
 def _cell(value: Any) -> str:
     return "-" if value is None else " ".join(str(value).split())
+
+
+def _about_the_machine(error: Exception) -> str | None:
+    """A message for a failure of the disk or of memory. Anything else is a fault of ours."""
+    import sqlite3
+
+    import duckdb
+
+    if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
+        return "There is not enough memory. Raise --memory, or work on less at a time."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.strerror}: {error.filename}"
+    if isinstance(error, OSError | sqlite3.OperationalError | duckdb.IOException):
+        return (
+            f"A file could not be read or written: {error}. Check the disk's free space and "
+            "run the command again; what was committed is kept."
+        )
+    return None
 
 
 def _folder() -> Path:

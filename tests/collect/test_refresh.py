@@ -1,5 +1,9 @@
 import json
+import resource
 import signal
+import subprocess
+import sys
+from functools import partial
 
 import pytest
 
@@ -117,3 +121,25 @@ def test_restore_rebuilds_a_release_and_reports_what_is_lost(serve, tmp_path, cl
     (tmp_path / "workspace/releases/v1/posts.parquet").write_bytes(b"cut")
     assert "not as it was released" in cli.fails("-C", tmp_path / "third", "restore", release)
     assert not (tmp_path / "third").exists()
+
+
+@pytest.mark.real
+def test_a_refresh_that_cannot_write_says_so_and_is_finished_by_the_next(serve, tmp_path):
+    world = changing_world(deletions=0.3)
+    box, workspace = serve(world, GRAPHS)
+    workspace.run()
+    world.advance(weeks=2)
+    # No file may grow past the limit, so each run fails at a later write than the one before.
+    for limit in (1_000, 40_000, 300_000):
+        done = subprocess.run(
+            [sys.executable, "-m", "rumorgraph", "-C", workspace.path, "refresh"],
+            preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (limit, limit)),
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
+        assert workspace.status()["tables"]["posts"]
+    assert workspace.refresh()["complete"]
+    fresh = pointed_at(box, tmp_path / "fresh")
+    fresh.collect()
+    assert_same(workspace, fresh)

@@ -227,6 +227,19 @@ def test_batch_compliance_removes_what_is_gone_and_buys_nothing(serve):
     assert {entry.token for entry in box.log if entry.host == "storage.example"} == {None}
 
 
+def test_an_edited_post_s_old_text_is_not_kept(serve):
+    box, workspace = serve(on_x())
+    workspace.collect()
+    (post,) = min(rows(workspace, "SELECT post_id FROM posts WHERE kind = 'post'"))
+    event = {"id": post.removeprefix("x:"), "action": "rehydrate", "reason": "tweet_edited"}
+    box.on_request = lambda request: (
+        Reply(event) if (request.host, request.method) == ("storage.example", "GET") else None
+    )
+    run_tasks(workspace, "x", [Task("check", post)])
+    assert outcomes(workspace, "check") == {post: "edited"}
+    assert (post,) not in rows(workspace, "SELECT post_id FROM posts")
+
+
 @pytest.mark.parametrize(
     ("status", "body", "remedy"),
     [

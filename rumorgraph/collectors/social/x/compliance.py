@@ -50,6 +50,7 @@ def parse(job: Job, reply: Reply) -> Page:
             page.remove(table, **{key: subject})
             page.end(subject, "deleted" if event["reason"] == "bounced" else event["reason"])
         elif event["reason"] == "tweet_edited":
+            page.remove(table, **{key: subject})  # X's terms forbid keeping the old text
             page.end(subject, "edited", "X has a newer version, under another id")
     return page
 
