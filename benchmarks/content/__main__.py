@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.content import scores, speed
 
 MEASURES = (
-    *(scores.codex, scores.planted, scores.gbad, scores.horne, scores.liar, scores.yelpchi),
+    *(scores.triples, scores.codex, scores.planted, scores.gbad),
+    *(scores.horne, scores.horne_by_embedding, scores.liar, scores.yelpchi),
     *(speed.parsing, speed.neighbours),
 )
 known = {measure.__name__: measure for measure in MEASURES}

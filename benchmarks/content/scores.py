@@ -1,6 +1,7 @@
 """Each function takes an empty folder and returns its figures."""
 
 import csv
+import random
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -92,18 +93,19 @@ def gbad(folder: Path) -> Figures:
         model = MODELS.load("gbad")(data.layout, Settings())
         model.fit(data, 0)
         y = codes(graphs.targets["label"], graphs.classes)
-        figures[f"AUC on {name}"] = roc_auc_score(y, model.predict(data, np.arange(len(y)))[:, 1])
+        odd = model.predict(data, np.flatnonzero(y >= 0))[:, 1]
+        figures[f"AUC on {name}"] = roc_auc_score(y[y >= 0], odd)
     return figures
 
 
 def horne(
     folder: Path,
     models: tuple[str, ...] = ("multidepth", "gcn", "agnn", "text"),
-    part: str = "Random",
+    by: str = "characters",
 ) -> Figures:
     """Training and validation together have 20% of the labels."""
-    workspace = sets.horne(folder, part)
-    workspace.build("similarity", split="random")
+    workspace = sets.horne(folder)
+    workspace.build("similarity", split="random", by=by)
     graphs, shares = workspace.graphs("similarity"), {"val_share": 0.05, "test_share": 0.8}
     draws = [resplit(graphs, split="random", seed=seed, **shares) for seed in range(20)]
     figures = {m: np.mean([tested(m, draw)["accuracy"] for draw in draws]) for m in models}
@@ -115,10 +117,40 @@ def horne(
     return figures | {"multidepth without edges": np.mean(alone)}
 
 
+def horne_by_embedding(folder: Path) -> Figures:
+    return horne(folder, ("multidepth",), "embedding")
+
+
+def triples(folder: Path) -> Figures:
+    """Prints a sample of 100 to be judged, from 30 articles of each of three sets."""
+    query = "SELECT story_id, title, text FROM stories WHERE text NOTNULL ORDER BY md5(story_id)"
+    articles = []
+    for format, name in {
+        "isot": "facts/isot-sample",
+        "fakenewsnet": "social/fakenewsnet_politifact_content",
+        "fa-kes": "facts/fa-kes",
+    }.items():
+        articles += sets.imported(folder / format, format, name).sql(f"{query} LIMIT 30")
+    workspace = sets.empty(folder / "all")
+    with workspace.store.transaction("sample") as change:
+        change.observe("stories", articles)
+    workspace.build("knowledge")
+    found = workspace.triples()
+    for each in random.Random(0).sample(found, 100):
+        print(*(each[key] for key in ("subject", "predicate", "object", "sentence")), sep=" | ")
+    return {"triples": len(found)}
+
+
 def liar(folder: Path) -> Figures:
     """Six classes on the published split, with each kind of speaker history."""
     workspace = sets.imported(folder, "liar", "facts/liar")
-    options = {"by": "words", "shared": ["speaker"], "text_size": 256, "split": "published"}
+    options = {
+        "by": "words",
+        "shared": ["speaker"],
+        "text": "tfidf",
+        "text_size": 256,
+        "split": "published",
+    }
     workspace.build("similarity", speaker_history=True, **options)
     graphs = workspace.graphs("similarity")
     data = Dataset.of(graphs)
@@ -148,5 +180,6 @@ def yelpchi(
     workspace.build("review", split="random", **shares)
     graphs = workspace.graphs("review")
     figures = {f"{model} AUC": tested(model, graphs)["auc"] for model in models}
+    figures["id leak found"] = "id" in workspace.validate("review", audit_only=True)["leaks"]
     apart = resplit(graphs, split="user", **shares)
     return figures | {f"{m} AUC, users apart": tested(m, apart)["auc"] for m in models[:2]}

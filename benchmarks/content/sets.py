@@ -40,10 +40,12 @@ def imported(folder: Path, format: str, name: str) -> Workspace:
     return workspace
 
 
-def horne(folder: Path, part: str = "Random", shared_cache: bool = True) -> Workspace:
+def horne(
+    folder: Path,
+) -> Workspace:
     """Fake against real, without the satire."""
-    workspace, root = empty(folder, shared_cache), real_data("facts/horne2017")
-    sides = [path for side in ("Fake", "Real") for path in root.glob(f"**/{part}*/{side}")]
+    workspace, root = empty(folder), real_data("facts/horne2017")
+    sides = [path for side in ("Fake", "Real") for path in root.glob(f"**/Random*/{side}")]
     workspace.import_("horne", *sides)
     return workspace
 

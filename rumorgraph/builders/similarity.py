@@ -16,7 +16,7 @@ from rumorgraph.builders.content.stories import (
     workspace_graph,
 )
 from rumorgraph.builders.content.ties import sharing
-from rumorgraph.builders.features.options import Group
+from rumorgraph.builders.features.options import Group, TextMethod
 from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec
 from rumorgraph.graphs.splits.options import listed
 from rumorgraph.store import Database
@@ -35,11 +35,13 @@ class SimilarityOptions(AlikeOptions):
     """Also tie the stories that have these in common."""
     speaker_history: bool = False
     """Give each story its speaker's record on training stories, never counting its own label."""
-    text_size: int = Field(1000, ge=1, le=20_000)
-    """The columns that hashing and tfidf give."""
+    text: TextMethod | None = "characters"
+    """How a story's text becomes its features."""
+    text_size: int = Field(3000, ge=1, le=20_000)
+    """The columns that hashing, tfidf and characters give."""
 
     def default_groups(self) -> tuple[Group, ...]:
-        return "text", "style"
+        return ("text",)
 
 
 class Similarity(Builder[SimilarityOptions]):

@@ -82,6 +82,8 @@ def describe_validate(result: dict[str, Any]) -> list[str]:
     lines += _wrapped(result["notes"])
     for title, rows in tables(result).items():
         lines += ["", *([] if title in ("Models", "Probes") else [f"{title}:"]), *table(rows)]
+    if ranked := (result.get("anomalies") or {}).get("ranked"):
+        lines += ["", "Most unusual stories:", *table(list(map(_deviation, ranked[:10])))]
     findings = [
         f"{found['level'].capitalize()} ({found['name']}): {found['message']} {found['remedy']}"
         for found in result["findings"]
@@ -89,6 +91,15 @@ def describe_validate(result: dict[str, Any]) -> list[str]:
     for paragraphs in (findings, result["verdict"]):
         lines += ["", *_wrapped(paragraphs)] if paragraphs else []
     return [*lines, f"Report: {result['report']}"]
+
+
+def _deviation(found: dict[str, Any]) -> dict[str, Any]:
+    words = {key: ", ".join(path[-1] for path in found[key]) for key in ("lacks", "has")}
+    return {
+        "story": found["story_id"],
+        "score": f"{found['score']:.2f}",
+        "kind": found["kind"],
+    } | words
 
 
 def _wrapped(paragraphs: list[str]) -> list[str]:

@@ -54,6 +54,7 @@ ENCODINGS: Registry[type[Encoder]] = Registry(
         "vector": "rumorgraph.graphs.scalers:Vector",
         "hashing": "rumorgraph.graphs.words:Hashed",
         "tfidf": "rumorgraph.graphs.words:TfIdf",
+        "characters": "rumorgraph.graphs.characters:Characters",
         "credibility": "rumorgraph.graphs.credibility:Credibility",
         "speaker_history": "rumorgraph.graphs.records:SpeakerHistory",
         "checked": "rumorgraph.graphs.checking.training:Checked",

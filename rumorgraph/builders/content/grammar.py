@@ -7,6 +7,7 @@ from rumorgraph.text.language import Sentence, Token, words_of
 VERBS = ("VERB", "AUX")
 SUBJECTS = ("nsubj", "nsubjpass", "csubj")
 _NOT = {"not", "n't", "nt", "never", "neither", "nor", "cannot", "hardly", "scarcely", "barely"}
+_OPENERS = ("advmod", "prep", "npadvmod")
 _NO = {"no", "neither", "none", "nobody", "nothing", "nowhere", "noone", "zero"}
 # "not only" adds to what is said.
 _BUT_ALSO = {"only", "just", "merely"}
@@ -32,7 +33,9 @@ class Clauses:
         return [child for child in found if self.tokens[child].dep in deps] if deps else found
 
     def word(self, place: int) -> str:
-        return self.tokens[place].text.lower() if 0 <= place < len(self.tokens) else ""
+        word = self.tokens[place].text.lower() if 0 <= place < len(self.tokens) else ""
+        numbering = word == "no" and self.word(place + 1) == "."
+        return "no." if numbering and self.word(place + 2).isdigit() else word
 
     def lemma(self, place: int) -> str:
         return self.tokens[place].lemma.lower()
@@ -78,6 +81,12 @@ class Clauses:
             no_longer = (self.word(child - 1), self.word(child)) == ("no", "longer")
             if no_longer or self._denies(child, _NOT | {"nowhere"}):
                 return True
+        # "Never before has she", "At no time did he"
+        if any(
+            place < verb and self.tokens[opener].dep in _OPENERS
+            for place, opener in self.denials(verb)
+        ):
+            return True
         if head == verb:
             return False
         if token.dep == "conj":
@@ -95,6 +104,16 @@ class Clauses:
                 nouns = (*above, *self.children(head, *SUBJECTS))
                 return self.negated(head) or any(map(self.excluded, nouns))
         return False
+
+    def denials(self, verb: int) -> Iterator[tuple[int, int]]:
+        """Each negative word in the verb's own clause, with the verb's child that leads to it."""
+        for child in self.children(verb):
+            phrase = [child]
+            for place in phrase:
+                if self.tokens[place].pos not in VERBS or self.tokens[place].dep.startswith("aux"):
+                    phrase += self.children(place)
+                    if self.word(place) in _NOT | _NO and self.word(place + 1) not in _BUT_ALSO:
+                        yield place, child
 
     def _denies(self, place: int, words: set[str]) -> bool:
         token = self.tokens[place]

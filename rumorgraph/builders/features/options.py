@@ -13,6 +13,8 @@ Group = Literal[
     "text", "style", "history", "image", "credibility",
 ]  # fmt: skip
 
+TextMethod = Literal["hashing", "tfidf", "characters", "embedding"]
+
 DEFAULT_GROUPS: tuple[Group, ...] = (
     "profile", "profile_counts", "activity", "totals", "network", "timing", "cascade", "given",
 )  # fmt: skip
@@ -33,10 +35,10 @@ class FeatureOptions(GraphOptions):
     """Groups to switch on besides those."""
     without: Groups = ()
     """Groups to switch off."""
-    text: Literal["hashing", "tfidf", "embedding"] | None = None
+    text: TextMethod | None = None
     """How text becomes numbers. Naming one switches the group `text` on; its default is tfidf."""
     text_size: int = Field(256, ge=1, le=20_000)
-    """The columns that hashing and tfidf give."""
+    """The columns that hashing, tfidf and characters give."""
     text_model: str | None = None
     """For embedding: an ONNX model's hub name or folder. Default: Xenova/all-MiniLM-L6-v2."""
     image_model: str | None = None

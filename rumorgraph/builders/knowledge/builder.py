@@ -79,7 +79,7 @@ class KnowledgeOptions(FeatureOptions):
     reference: Path | None = None
     """Check triples against this file of subjects, predicates and objects."""
     examples: Path | None = None
-    """Triples marked true or false, from which boosted trees learn the score."""
+    """Triples marked true or false, from which trees learn the score."""
 
     def default_groups(self) -> tuple[Group, ...]:
         return "text", "network"

@@ -9,7 +9,20 @@ NAMED = {"PERSON", "ORG", "GPE", "LOC", "FAC", "EVENT", "WORK_OF_ART", "LAW", "P
 MAX_WORDS = 12
 _PARTS = ("compound", "amod", "nummod", "nmod", "poss", "case", "quantmod")
 # Alone they point at something that the sentence does not name.
-_EMPTY = {"one", "thing", "way", "other", "lot", "kind", "part", "time", "more", "most", "many"}
+_EMPTY = {
+    "none",
+    "one",
+    "thing",
+    "way",
+    "other",
+    "lot",
+    "kind",
+    "part",
+    "time",
+    "more",
+    "most",
+    "many",
+}
 
 
 @dataclass(frozen=True)
@@ -23,25 +36,41 @@ def mention(clauses: Clauses, place: int) -> Mention | None:
     tokens, token = clauses.tokens, clauses.tokens[place]
     if token.tag in ("WP", "WDT") and tokens[token.head].dep == "relcl":
         noun = tokens[token.head].head
-        # Further away, the parser too often ties "who" to the wrong noun.
-        return mention(clauses, noun) if 0 < place - noun <= 2 else None
+        # Without a comma the clause may only pick something out: "a judge who takes bribes".
+        # After a preposition, it may belong to an earlier noun.
+        aside = place - noun == 2 and clauses.word(place - 1) == ","
+        return mention(clauses, noun) if aside and tokens[noun].dep != "pobj" else None
     if token.pos not in ("NOUN", "PROPN", "NUM") or not any(map(str.isalnum, token.text)):
         return None
     if token.entity in NAMED:
         span = clauses.name_span(place)
         if not any(clauses.word(c) == "of" and c not in span for c in clauses.children(place)):
             name = trimmed(tokens[span.start : span.stop])
-            return Mention(name, token.entity) if name else None
+            return Mention(name, token.entity) if name and not _cut(clauses, span) else None
     parts = [place]
     for part in parts:
-        parts += [c for c in clauses.children(part, *_PARTS) if tokens[c].tag != "PRP$"]
+        described = (c for c in clauses.children(part, *_PARTS) if tokens[c].tag != "PRP$")
+        parts += [child for child in described if clauses.word(child) != "zero"]
+        parts += (
+            [part - 2] if _cut(clauses, range(part, len(tokens))) and part - 2 not in parts else []
+        )
         for of in (c for c in clauses.children(part, "prep") if clauses.word(c) == "of"):
             parts += clauses.children(of, "pobj")
     start, end = min(parts), max(parts) + 1
-    if end - start > MAX_WORDS or (end - start == 1 and clauses.lemma(place) in _EMPTY):
+    # "The idea that ..." is not any idea.
+    vague = clauses.lemma(place) in _EMPTY or clauses.children(place, "acl", "relcl")
+    if end - start > MAX_WORDS or (end - start == 1 and vague and token.pos != "PROPN"):
         return None
     name = trimmed(tokens[start:end])
-    return Mention(name) if name else None
+    return Mention(name) if name and not _cut(clauses, range(start, end)) else None
+
+
+def _cut(clauses: Clauses, span: range) -> bool:
+    """Whether it begins or ends inside a hyphened word, as "KGB" does in "ex-KGB"."""
+    return any(
+        place > 0 and clauses.word(place) == "-" and not clauses.tokens[place - 1].space
+        for place in (span.start - 1, span.stop)
+    )
 
 
 class Names:

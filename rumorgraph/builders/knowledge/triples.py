@@ -16,6 +16,10 @@ _SAYING = {
 _FACTUAL_MARKS = {"because", "after", "when", "while", "as", "since", "although", "though"}
 _DOUBTS = {"allegedly", "reportedly", "supposedly", "falsely", "maybe", "perhaps", "possibly"}
 _NEARLY = {"almost", "nearly"}
+# Their object means little without the phrase after it: "prevented Lee from voting".
+_THREE_PARTS = {
+    "prevent", "stop", "keep", "bar", "ban", "blame", "compare", "provide", "supply", "put", "turn",
+}  # fmt: skip
 _TIMES = ("DATE", "TIME")
 
 
@@ -41,7 +45,9 @@ def triples(sentences: list[Sentence]) -> list[Triple]:
         text = words_of(tokens)
         if len(tokens) <= MAX_TOKENS and not text.rstrip("\"') ").endswith("?"):
             clauses = Clauses(tokens)
-            for verb in (place for place, token in enumerate(tokens) if token.pos in VERBS):
+            # The parser misreads headlines that give every word a capital.
+            verbs = [p for p, t in enumerate(tokens) if t.pos in VERBS and not t.text[0].isupper()]
+            for verb in verbs:
                 in_quotes = inside != bool(sum(mark < verb for mark in marks) % 2)
                 found += _of_verb(clauses, verb, text, names, in_quotes)
         # Each paragraph of a long quotation opens it anew.
@@ -58,6 +64,7 @@ def _of_verb(
     speaker = mention(clauses, sayer) if sayer is not None and sayer >= 0 else None
     unnamed = "someone" if sayer is not None or in_quotes else None
     quoted = names.merged(speaker).name if speaker else unnamed
+    denials = [place for place, _ in clauses.denials(verb)]
     helpers = [c for v in _coordinated(clauses, verb) for c in clauses.children(v, "aux", "advmod")]
     if any(clauses.word(helper) in _NEARLY for helper in helpers):
         return
@@ -69,6 +76,8 @@ def _of_verb(
                 if not (subject and object_):
                     continue
                 negated = denied or clauses.excluded(one) or clauses.excluded(other)
+                if denials and not negated:
+                    continue  # a "no" or "not" whose reach is unclear
                 either = not negated and (_either(clauses, one) or _either(clauses, other))
                 triple = Triple(
                     subject, plain, written, object_, negated, hedged or either, quoted, text
@@ -87,23 +96,25 @@ def _frames(clauses: Clauses, verb: int) -> Iterator[_Frame]:
     """A verb's subjects, its predicate both ways, its objects, and whether it is denied."""
     chain = _coordinated(clauses, verb)
     subjects = clauses.children(chain[-1], *SUBJECTS)
-    passive = clauses.tokens[verb].tag == "VBN" and any(
+    if len(chain) > 1 and any(t.dep in SUBJECTS for t in clauses.tokens[chain[-1] : verb]):
+        return  # with another subject in between, the parser often picks the wrong one
+    passive = (clauses.tokens[verb].tag, clauses.tokens[verb].pos) == ("VBN", "VERB") and any(
         clauses.children(each, "auxpass") for each in chain
     )
     plain, written, negated = clauses.lemma(verb), clauses.word(verb), clauses.negated(verb)
-    if clauses.tokens[verb].pos == "AUX" and plain not in ("be", "have"):
+    if (clauses.tokens[verb].pos == "AUX" and plain != "be") or not _finite(clauses, chain):
         return
     # "plans to close the bank" is one predicate: the bank is not said to be closed.
     for inner in clauses.children(verb, "xcomp"):
-        if not clauses.children(verb, "dobj") and clauses.word(inner - 1) == "to":
+        simple = not (_incomplete(clauses, inner) or any(clauses.denials(inner)))
+        if simple and inner == verb + 2 and clauses.word(verb + 1) == "to":
             more = f" to {_with_particle(clauses, inner, clauses.lemma(inner))}"
             lead = f"be {written}" if passive else plain
-            denied = negated or bool(clauses.children(inner, "neg"))
-            yield subjects, lead + more, written + more, clauses.children(inner, "dobj"), denied
-    if clauses.children(verb, "xcomp", "ccomp", "oprd", "dative"):
-        return  # without these, what is left would not be what was said
+            yield subjects, lead + more, written + more, clauses.children(inner, "dobj"), negated
+    if _incomplete(clauses, verb):
+        return
     plain, written = (_with_particle(clauses, verb, form) for form in (plain, written))
-    objects = clauses.children(verb, "dobj", "attr")
+    objects = [child for child in clauses.children(verb, "dobj", "attr") if child > verb]
     for other in clauses.children(verb, "conj"):  # "wrote and signed the law"
         if not objects and other == verb + 2:
             objects = clauses.children(other, "dobj")
@@ -140,6 +151,30 @@ def _frames(clauses: Clauses, verb: int) -> Iterator[_Frame]:
                     yield subjects, f"{plain} {word}", f"{written} {word}", things, denied
 
 
+def _incomplete(clauses: Clauses, verb: int) -> bool:
+    """Whether a subject and an object alone would not be what the clause says."""
+    phrases = {clauses.word(child) for child in clauses.children(verb, "prep")}
+    if (
+        clauses.children(verb, "dobj")
+        and phrases
+        and ("as" in phrases or clauses.lemma(verb) in _THREE_PARTS)
+    ):
+        return True
+    degrees = [c for state in clauses.children(verb, "acomp") for c in clauses.children(state)]
+    lessened = any(clauses.word(each) in ("less", "least", "too") for each in degrees)
+    return lessened or bool(clauses.children(verb, "xcomp", "ccomp", "oprd", "dative", "expl"))
+
+
+def _finite(clauses: Clauses, chain: list[int]) -> bool:
+    """Whether the verb has a tense: its own, or that of a verb of the same form before it."""
+    tag = clauses.tokens[chain[0]].tag
+    if clauses.children(chain[0], "aux", "auxpass"):
+        return clauses.word(chain[0] - 1) != "to"
+    if tag in ("VBD", "VBZ", "VBP"):
+        return True
+    return len(chain) > 1 and clauses.tokens[chain[1]].tag == tag and _finite(clauses, chain[1:])
+
+
 def _with_particle(clauses: Clauses, verb: int, form: str) -> str:
     return " ".join([form, *map(clauses.word, clauses.children(verb, "prt"))])
 
@@ -167,7 +202,8 @@ def _standing(clauses: Clauses, verb: int) -> tuple[bool, int | None]:
     while True:
         token = clauses.tokens[place]
         marks = {clauses.word(child) for child in clauses.children(place, "mark")}
-        if marks - _FACTUAL_MARKS - {"that"}:
+        asks = any(clauses.word(child) in ("why", "how") for child in clauses.children(place))
+        if asks or marks - _FACTUAL_MARKS - {"that"}:
             return False, None
         for according in (c for c in clauses.children(place) if clauses.word(c) == "according"):
             sources = [

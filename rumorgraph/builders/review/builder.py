@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from rumorgraph.builders.base import Builder
-from rumorgraph.builders.content.alike import AlikeOptions, alike
+from rumorgraph.builders.content.alike import AlikeOptions, Measure, alike
 from rumorgraph.builders.content.stories import in_one_graph, workspace_graph
 from rumorgraph.builders.content.ties import edge_rows, sharing
 from rumorgraph.builders.features import TextFeatures
@@ -56,8 +56,8 @@ class ReviewOptions(AlikeOptions):
         "similar",
     )
     """The relations between reviews. A rating or a month ties only reviews of one product."""
-    by: Literal["embedding", "words"] = "words"
-    """Compare texts by a model's embeddings, or by their TF-IDF, which needs no model."""
+    by: Measure = "words"
+    """Compare texts by a model's embeddings, or by the TF-IDF of their words or characters."""
     every_post: bool = False
     """Take every written post for a review of its story, as with comments on an item."""
 

@@ -86,9 +86,13 @@ class Checker:
         self._trees: Any = None
 
     def learn(self, examples: pa.Table) -> None:
-        """Score by boosted trees instead, fitted on true triples and false (negated) ones."""
+        """Score by trees instead, fitted on true triples and false (negated) ones."""
         with needs_extra("models", "Learning from examples"):
-            from sklearn.ensemble import HistGradientBoostingClassifier
+            from sklearn.ensemble import (
+                ExtraTreesClassifier,
+                HistGradientBoostingClassifier,
+                VotingClassifier,
+            )
         seen = self._look(examples)
         # What the reference states teaches nothing about the rest.
         seen = seen.filter(seen["affirmed"].is_null())
@@ -99,9 +103,17 @@ class Checker:
                 f"reference lacks, and has {true.sum()} and {(~true).sum()}."
             )
         self._likeness = Likeness(arrow(self._db, "FROM facts ORDER BY ALL"))
-        self._trees = HistGradientBoostingClassifier(
-            learning_rate=0.05, max_iter=200, max_depth=5, early_stopping=False, random_state=0
-        ).fit(self._features(seen), true)
+        boosted = HistGradientBoostingClassifier(
+            learning_rate=0.03,
+            max_iter=300,
+            max_depth=6,
+            max_features=0.2,
+            early_stopping=False,
+            random_state=0,
+        )
+        forest = ExtraTreesClassifier(200, min_samples_leaf=2, max_features=0.3, random_state=0)
+        self._trees = VotingClassifier([("boosted", boosted), ("forest", forest)], voting="soft")
+        self._trees.fit(self._features(seen), true)
 
     def check(self, triples: pa.Table) -> pa.Table:
         """For each triple: `known`, `contradicted`, a `score` from 0 to 1, and the `evidence`."""

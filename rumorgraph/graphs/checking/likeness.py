@@ -5,6 +5,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import norm, svds
 
+from rumorgraph.graphs.checking.peers import MAX_ENTITIES, Peers
 from rumorgraph.graphs.targets import codes
 
 RANKS = (16, 48, 128)
@@ -33,6 +34,8 @@ class Likeness:
         left, values, right = svds(self._profile, rank, v0=np.ones(min(self._profile.shape)))
         order = np.argsort(-values)
         self._left, self._right = (left * values)[:, order], right[order].T
+        roles = np.append(self._slots // len(self._entities), -1)
+        self._peers = Peers(self._profile, self._weighted, roles) if size <= MAX_ENTITIES else None
 
     def features(self, triples: pa.Table) -> np.ndarray:
         """A row for each triple: the subject's measures, then the object's."""
@@ -51,6 +54,8 @@ class Likeness:
             *(self._cosines(rows, entity, slot) / np.maximum(peers, 1)
               for rows in (self._weighted, self._types)),
             *(products[:, min(rank, products.shape[1]) - 1] for rank in RANKS),
+            self._left[entity, :8],
+            *([self._peers.features(entity, slot)] if self._peers else []),
         ])  # fmt: skip
         return np.hstack(np.split(measures, 2))
 
