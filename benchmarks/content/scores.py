@@ -141,7 +141,7 @@ def triples(folder: Path) -> Figures:
     return {"triples": len(found)}
 
 
-def liar(folder: Path) -> Figures:
+def liar(folder: Path, models: tuple[str, ...] = ("multidepth", "features")) -> Figures:
     """Six classes on the published split, with each kind of speaker history."""
     workspace = sets.imported(folder, "liar", "facts/liar")
     options = {
@@ -168,7 +168,11 @@ def liar(folder: Path) -> Figures:
         bare, nodes={"story": replace(nodes, x=np.hstack([nodes.x, given]), columns=columns)}
     )
     ways = {"no history": bare, "history from training rows": data, "published counts": leaky}
-    return {name: tested("features", graphs, way)["accuracy"] for name, way in ways.items()}
+    return {
+        f"{m}, {name}": tested(m, graphs, way)["accuracy"]
+        for m in models
+        for name, way in ways.items()
+    }
 
 
 def yelpchi(

@@ -63,7 +63,8 @@ class Forest:
 
     def norms(self) -> list[Norm]:
         """The substructure that shortens the description most, then the best of what it leaves."""
-        left, found = self.has, []
+        left = self.has
+        found: list[Norm] = []
         whole = 2 * left.nnz - left.shape[0]  # a node and its edge cost one each
         while len(found) < MAX_NORMS and (best := _best(left)):
             saving, columns, instances = best
@@ -106,10 +107,10 @@ class Forest:
                         kind = "changed" if changed else "missing"
                         lacked, had = ([self.paths[p] for p in each] for each in (missing, extra))
                         found[tree] = Anomaly(score, kind, number, lacked, had)
-        for tree, path, share in self._extensions(left, counts):
+        for row, path, share in self._extensions(left, counts):
             score = float(-np.log(share))
-            if first[tree] >= 0 and score > found[tree].score and (tree, path) not in explained:
-                found[tree] = Anomaly(score, "extension", int(first[tree]), [], [self.paths[path]])
+            if first[row] >= 0 and score > found[row].score and (row, path) not in explained:
+                found[row] = Anomaly(score, "extension", int(first[row]), [], [self.paths[path]])
         return found
 
     def _extensions(self, left: csr_array, counts: np.ndarray) -> list[tuple[int, int, float]]:

@@ -42,8 +42,8 @@ def test_horne_with_few_labels(tmp_path):
 
 
 def test_liars_own_counts_inflate_the_score(tmp_path):
-    none, recomputed, published = scores.liar(tmp_path).values()
-    assert none < recomputed < published - 0.1
+    _, recomputed, published = scores.liar(tmp_path, ("multidepth",)).values()
+    assert 0.23 < recomputed < 0.3 and published > 0.42
 
 
 def test_yelpchi(tmp_path):

@@ -38,7 +38,7 @@ class Triple:
 def triples(sentences: list[Sentence]) -> list[Triple]:
     """Those of one story, with its names merged."""
     names = Names(sentences)
-    found = []
+    found: list[Triple] = []
     inside = False  # a quotation that an earlier sentence opened
     for tokens in sentences:
         marks = [place for place, token in enumerate(tokens) if token.text == '"']

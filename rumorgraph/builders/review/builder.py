@@ -129,8 +129,8 @@ class Review(Builder[ReviewOptions]):
         for kind, name in ((_WROTE, "user"), (_ABOUT, "product")):
             other = codes(reviews[f"{name}_id"], nodes[name]["id"].combine_chunks())
             review = np.flatnonzero(other >= 0)
-            ends = (other[review], review) if kind is _WROTE else (review, other[review])
-            edges[kind.relation] = edge_rows(*ends, np.ones(len(review)), "review")
+            source, target = (other[review], review) if kind is _WROTE else (review, other[review])
+            edges[kind.relation] = edge_rows(source, target, np.ones(len(review)), "review")
         for kind in spec.edges[2:]:
             edges[kind.relation] = (
                 alike(reviews["text"], options, self.cache)

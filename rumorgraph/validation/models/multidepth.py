@@ -34,7 +34,7 @@ class MultiDepth(ArrayModel):
         spread = np.sqrt(np.bincount(group, nodes.x[items].var(axis=0)))
         self.learnt = {"scale": (1 / np.maximum(spread, 1e-6))[group].astype(np.float32)}
         x, y = self._inputs(data, items), data.y[known]
-        linear = LogisticRegression(class_weight="balanced", max_iter=500, warm_start=True)
+        linear = LogisticRegression(class_weight="balanced", solver="newton-cg", warm_start=True)
         losses = {}
         for strength in (0.1, 1, 10):
             found = linear.set_params(C=strength).fit(x[:cut], y[:cut]).predict_proba(x[cut:])
