@@ -103,10 +103,10 @@ def horne(
     models: tuple[str, ...] = ("multidepth", "gcn", "agnn", "text"),
     by: str = "characters",
 ) -> Figures:
-    """Training and validation together have 20% of the labels."""
+    """Training and validation together have 30 of the 150 labels."""
     workspace = sets.horne(folder)
     workspace.build("similarity", split="random", by=by)
-    graphs, shares = workspace.graphs("similarity"), {"val_share": 0.05, "test_share": 0.8}
+    graphs, shares = workspace.graphs("similarity"), {"val_share": 0.053, "test_share": 0.8}
     draws = [resplit(graphs, split="random", seed=seed, **shares) for seed in range(20)]
     figures = {m: np.mean([tested(m, draw)["accuracy"] for draw in draws]) for m in models}
     alone = []

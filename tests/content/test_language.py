@@ -35,6 +35,10 @@ def plain(text):
         ),
         ("Google plans to buy Nokia.", ["Google|plan to buy|Nokia"]),
         ("Angela Merkel spoke. Merkel visited Paris.", ["Angela Merkel|visit|Paris"]),
+        (
+            "The Federal Bureau of Investigation met. The FBI sued Google.",
+            ["Federal Bureau of Investigation|sue|Google"],
+        ),
         ("Did Google buy Nokia?", []),
         ("If Google buys Nokia, we leave.", []),
     ],

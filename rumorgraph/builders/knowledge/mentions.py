@@ -74,7 +74,7 @@ def _cut(clauses: Clauses, span: range) -> bool:
 
 
 class Names:
-    """Gives "Lee" and "WHO" the fuller name that the story uses, where only one fits."""
+    """Gives "Lee" and "FBI" the fuller name that the story uses, where only one fits."""
 
     def __init__(self, sentences: list[Sentence]) -> None:
         self._fuller: dict[str, dict[str, Mention]] = {}
