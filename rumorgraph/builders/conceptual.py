@@ -17,6 +17,7 @@ CATEGORIES = ("Person", "Organization", "Location", "Verb", "Noun")
 _NAMED = {"PERSON": "Person", "ORG": "Organization"} | dict.fromkeys(
     ("GPE", "LOC", "FAC"), "Location"
 )
+MAX_TOKENS = 300  # in a longer "sentence", there is no telling which verbs are denied
 _HAS = EdgeType(source="concept", name="has", target="concept")
 _FLAGS = {f"is_{category.lower()}": category for category in CATEGORIES}
 _NODES = pa.schema(
@@ -98,6 +99,8 @@ def concepts(sentences: list[Sentence]) -> set[tuple[str, str]]:
                 continue
             if token.pos in ("NOUN", "PROPN"):
                 found.add(("Noun", clauses.lemma(place)))
+            elif len(tokens) > MAX_TOKENS:
+                continue
             elif token.pos == "VERB" or (token.pos == "AUX" and not token.dep.startswith("aux")):
                 nouns = clauses.children(place, "dobj", "attr", *SUBJECTS)
                 denied = clauses.negated(place) or any(map(clauses.excluded, nouns))

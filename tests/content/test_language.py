@@ -208,3 +208,14 @@ def test_an_error_from_wikidata_is_not_taken_for_an_answer(linked):
     box.on_request = None
     workspace.build("knowledge", link=True)
     assert len(workspace.sql("FROM wikidata_names WHERE entity_id NOTNULL")) == 3
+
+
+def test_an_endless_sentence_keeps_its_names():
+    (sentences,) = language.parse(["Angela Merkel ran, " + "sang, danced and jumped, " * 1200])
+    assert ("Person", "angela merkel") in concepts(sentences)
+
+
+def test_with_no_true_training_story_nothing_is_checked(tmp_path):
+    workspace = with_stories(tmp_path, ["Google bought Nokia."], ["false"])
+    workspace.build("knowledge", check="training")
+    assert ["training" in triple for triple in workspace.triples()] == [False]

@@ -29,6 +29,7 @@ class Checked(Encoder):
     def fit(cls, feature: Feature, training: Training) -> pa.Table:
         labels = pc.replace_substring(pc.utf8_lower(training.targets["label"]), "-", "_")
         true = training.targets["target_id"].filter(pc.is_in(labels, pa.array(_TRUE)))
+        true = true.combine_chunks()
         rows = pa.concat_tables(training.rows([*_READ, "hedged", "is_quoted"]))
         own = ~pc.field("hedged") & ~pc.field("is_quoted") & pc.field("story_id").isin(true)
         rows = rows.filter(own)

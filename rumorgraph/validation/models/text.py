@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
-from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models.base import ArrayModel
+from rumorgraph.validation.models.linear import fit_linear, probabilities
 
 MAX_CHARACTERS = 2000  # of a story
 MAX_POSTS = 100  # of those that follow it
@@ -34,7 +33,6 @@ class Text(ArrayModel):
         return None if worded >= len(data.train) / 10 else "the stories have no text"
 
     def fit(self, data: Dataset, seed: int) -> None:
-        """Chooses the regularisation on the validation set, and then learns from that set too."""
         known = np.concatenate([data.train, data.val])
         self.learnt, blocks = {}, []
         for reading, settings in _READINGS.items():
@@ -44,20 +42,10 @@ class Text(ArrayModel):
                 blocks.append(vectorizer.fit_transform(texts) * _WEIGHTS.get(reading, 1))
                 self.learnt[f"{reading}.terms"] = vectorizer.get_feature_names_out().astype(str)
                 self.learnt[f"{reading}.idf"] = vectorizer.idf_
-        x, y, cut = hstack(blocks, "csr"), data.y[known], len(data.train)
-        linear = LogisticRegression(class_weight="balanced", solver="newton-cg", warm_start=True)
-        losses = {}
-        for strength in (1, 10, 100):
-            found = linear.set_params(C=strength).fit(x[:cut], y[:cut]).predict_proba(x[cut:])
-            losses[strength] = data.validation_loss(found)
-        linear.set_params(C=min(losses, key=losses.__getitem__)).fit(x, y)
-        # With two classes there is one row of weights, which scores the second.
-        weights = np.c_[linear.coef_, linear.intercept_]
-        self.learnt["weights"] = np.pad(weights, ((int(len(weights) == 1), 0), (0, 0)))
+        self.learnt["weights"] = fit_linear(data, hstack(blocks, "csr"), (1, 10, 100))
 
     def predict(self, data: Dataset, targets: np.ndarray) -> np.ndarray:
-        weights = self.learnt["weights"]
-        return softmax(self._encode(data, targets) @ weights[:, :-1].T + weights[:, -1], axis=1)
+        return probabilities(self._encode(data, targets), self.learnt["weights"])
 
     def _encode(self, data: Dataset, targets: np.ndarray) -> csr_matrix:
         blocks = []
