@@ -19,7 +19,7 @@ def large(folder: Path, seed: int) -> None:
     here = ("-C", make_workspace(folder, 10_000_000, seed))
     (story,) = json.loads(rumorgraph(*here, "sql", "FROM stories LIMIT 1", "--json").stdout)
     for arguments in (
-        ("build", "propagation"),
+        ("build", "propagation", "--set", "shape=tree"),  # flagged is quadratic in authors
         ("export", "propagation", "--format", "pyg-sharded"),
         ("status",),
         ("explain", story["url"]),

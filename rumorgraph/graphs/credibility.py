@@ -9,8 +9,8 @@ from rumorgraph.graphs.splits import related
 from rumorgraph.store.sql import arrow, database
 
 # Any other class, such as "unverified", counts as a story that is neither.
-_TRUE = ["true", "mostly_true", "real", "genuine", "truthful", "non_rumor", "non_rumour"]
-_FALSE = ["false", "mostly_false", "fake", "pants_fire", "barely_true", "rumor", "rumour"]
+TRUE_CLASSES = ["true", "mostly_true", "real", "genuine", "truthful", "non_rumor", "non_rumour"]
+FALSE_CLASSES = ["false", "mostly_false", "fake", "pants_fire", "barely_true", "rumor", "rumour"]
 
 _UNDATED = 1 << 62  # later than any time, so only a story that is undated too can use the record
 
@@ -71,7 +71,7 @@ class Credibility(Encoder):
                 FROM records UNION ALL BY NAME (FROM kinship WHERE EXISTS (FROM records))
                 ORDER BY story_id, user_id
             """
-            return arrow(db, query, {"true": _TRUE, "false": _FALSE}).combine_chunks()
+            return arrow(db, query, {"true": TRUE_CLASSES, "false": FALSE_CLASSES}).combine_chunks()
 
     def names(self) -> list[str]:
         return [self.feature.name, f"{self.feature.name}_stories"]

@@ -118,6 +118,10 @@ def test_trees_hang_from_a_news_root_and_have_the_right_shape_features(world):
         depth = nx.shortest_path_length(expected, story)
         assert dict(tree.nodes("depth")) == depth
         assert dict(tree.nodes("children")) == dict(expected.out_degree)
+        oracle = Oracle(tables, story)
+        for post in oracle.posts:
+            followed = sum((post["user_id"], p["user_id"]) in oracle.follows for p in oracle.posts)
+            assert (tree.nodes[post["post_id"]]["follows_here"] or 0) == followed
         assert tree.graph["max_breadth"] == max(Counter(depth.values()).values())
         virality = nx.average_shortest_path_length(expected.to_undirected())
         assert tree.graph["virality"] == pytest.approx(virality)
@@ -254,6 +258,15 @@ def test_a_follow_made_after_the_cut_off_is_not_an_edge(tmp_path):
         for name, day in (("b", -1), ("c", 2))
     ]
     assert set(built(workspace_of(tmp_path, tables))["s"].edges) == {("a", "b"), ("b", "a")}
+
+
+def test_follow_edges_past_the_memory_setting_are_refused_and_a_tree_is_not(tmp_path):
+    tables = story_of([(f"p{n}", "post", None, n, {"user_id": f"u{n % 2}"}) for n in range(10_000)])
+    tables["follows"] = [{"follower_id": "u0", "followee_id": "u1"}]
+    workspace = workspace_of(tmp_path, tables)
+    with pytest.raises(InputError, match="25,000,000 pairs"):
+        workspace.build("propagation")
+    assert built(workspace, shape="tree")["s"].nodes["p0"]["follows_here"] == 5000
 
 
 def test_only_the_shards_whose_inputs_changed_are_built_again(tmp_path, monkeypatch):

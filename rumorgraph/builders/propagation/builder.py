@@ -9,7 +9,8 @@ from rumorgraph.builders.features import PostFeatures, image
 from rumorgraph.builders.features.columns import CREDIBILITY
 from rumorgraph.builders.forest import NONE
 from rumorgraph.builders.propagation import shape
-from rumorgraph.builders.propagation.edges import FLAGS, flagged_edges, follow_pairs, tree_edges
+from rumorgraph.builders.propagation.edges import FLAGS, flagged_edges, tree_edges
+from rumorgraph.builders.propagation.follows import Follows
 from rumorgraph.builders.propagation.layout import Layout, lay_out
 from rumorgraph.builders.propagation.options import PropagationOptions
 from rumorgraph.builders.propagation.parents import infer_parents
@@ -76,10 +77,15 @@ class Propagation(Builder[PropagationOptions]):
         elapsed = pa.array(layout.posts.elapsed, mask=layout.posts.elapsed == UNKNOWN)
         times = pc.add(stories["start"].cast(pa.int64()), elapsed).cast(TIME).combine_chunks()
         flagged = self.options.shape == "flagged"
-        follows = (np.zeros(0, np.int64), np.zeros(0, np.int64))
-        if flagged or "network" in self.options.groups:
-            follows = follow_pairs(db, times if self.options.timed else None)
-        node_shape, graph_shape = shape.shape_features(layout, follows)
+        follows = Follows(db, len(layout.graph))
+        degrees = follows.degrees()
+        if flagged or self.options.timed:
+            pairs = follows.pairs(times if self.options.timed else None)
+            degrees = (
+                np.bincount(pairs[0], minlength=len(times)),
+                np.bincount(pairs[1], minlength=len(times)),
+            )
+        node_shape, graph_shape = shape.shape_features(layout, degrees)
 
         features = spec.nodes[0].features
         used = {"post_id", "user_id", "text", *(feature.name for feature in features)}
@@ -108,7 +114,7 @@ class Propagation(Builder[PropagationOptions]):
         graphs |= {f.name: graph_shape[f.name] for f in spec.features if f.name in graph_shape}
         if "image" in self.options.groups:
             graphs |= image.columns(db, self.options, story_ids)
-        edges = flagged_edges(layout, follows, times) if flagged else tree_edges(layout, times)
+        edges = flagged_edges(layout, pairs, times) if flagged else tree_edges(layout, times)
         return Shard(
             pa.table(graphs), {"post": pa.table(nodes)}, {spec.edges[0].relation: edges}, counted
         )

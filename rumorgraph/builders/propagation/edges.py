@@ -2,17 +2,10 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from rumorgraph.builders.propagation.layout import Layout
 from rumorgraph.builders.propagation.posts import BASES, BASIS
-from rumorgraph.errors import InputError
 from rumorgraph.graphs import Feature
-from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow, scalar
-
-# Every pair of posts by two linked authors is an edge, so two prolific authors can give millions.
-MAX_FOLLOW_EDGES = 50_000_000
 
 FLAGS = tuple(
     Feature(name=name, group="edge", doc=doc, encoding="raw", optional=False, instant=True)
@@ -23,42 +16,6 @@ FLAGS = tuple(
         "spread_from": "The story spread from the target to the source.",
     }.items()
 )
-
-
-def follow_pairs(db: Database, times: pa.Array | None) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs of nodes in `laid` where the first's author follows the second's.
-
-    With the nodes' `times`, a follow counts only if it was made by the later of the two.
-    """
-    db.execute("""
-        CREATE TEMP TABLE authors AS
-        SELECT graph, story_id, user_key, list(node) AS written
-        FROM laid JOIN nodes USING (row) SEMI JOIN follows USING (story_id) GROUP BY ALL;
-
-        CREATE TEMP TABLE linked AS
-        SELECT follower.written AS sources, followee.written AS targets, follows.created_at
-        FROM follows JOIN windows USING (story_id)
-        JOIN authors AS follower
-            ON follower.story_id = follows.story_id AND follower.user_key = follower_key
-        JOIN authors AS followee
-            ON followee.graph = follower.graph AND followee.user_key = followee_key
-        WHERE coalesce(follows.created_at <= cutoff, true)
-    """)
-    count = scalar(db, "SELECT coalesce(sum(len(sources) * len(targets)), 0) FROM linked")
-    if count > MAX_FOLLOW_EDGES:
-        raise InputError(
-            f"Follows would link {count:,} pairs of posts in one shard, over the limit of "
-            f'{MAX_FOLLOW_EDGES:,}. Cut the graphs with `hours` or `posts`, or use shape "tree".'
-        )
-    pairs = arrow(db, f"""
-        SELECT source, unnest(targets) {", created_at" * (times is not None)}
-        FROM (SELECT unnest(sources) AS source, targets, created_at FROM linked)
-    """)  # fmt: skip
-    if times is not None:
-        made = pairs[2].cast(times.type)
-        late = (pc.greater(made, times.take(end)).fill_null(False) for end in pairs.columns[:2])
-        pairs = pairs.filter(pc.invert(pc.and_(*late)))
-    return np.asarray(pairs[0]), np.asarray(pairs[1])
 
 
 def tree_edges(layout: Layout, times: pa.Array) -> pa.Table:

@@ -36,21 +36,21 @@ GRAPH_FEATURES = (
 
 
 def shape_features(
-    layout: Layout, follows: tuple[np.ndarray, np.ndarray]
+    layout: Layout, degrees: tuple[np.ndarray, np.ndarray]
 ) -> tuple[dict[str, pa.Array], dict[str, pa.Array]]:
-    """The columns of NODE_FEATURES and of GRAPH_FEATURES."""
+    """The columns of NODE_FEATURES and of GRAPH_FEATURES. `degrees` are `Follows`'."""
     posts, graph, starts = layout.posts, layout.graph, layout.starts
     size, graphs = len(posts), len(starts)
     parent, linked = posts.parent, posts.parent != NONE
     depth = depths(parent)
     delay = np.where(posts.elapsed == UNKNOWN, np.nan, posts.elapsed / 1e6)
     # A graph without any follow says nothing of who follows whom.
-    has_follows = np.bincount(graph[follows[0]], minlength=graphs)[graph] > 0
+    has_follows = np.bincount(graph, degrees[0], graphs)[graph] > 0
     nodes = {
         "depth": depth,
         "children": np.bincount(layout.spread.source, minlength=size),
-        "follows_here": np.where(has_follows, np.bincount(follows[0], minlength=size), np.nan),
-        "followers_here": np.where(has_follows, np.bincount(follows[1], minlength=size), np.nan),
+        "follows_here": np.where(has_follows, degrees[0], np.nan),
+        "followers_here": np.where(has_follows, degrees[1], np.nan),
         "delay": delay,
         "gap": np.where(linked, delay - delay[parent], np.nan),
     }

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from rumorgraph.errors import InputError
 from rumorgraph.graphs.checking.checker import Checker
 from rumorgraph.graphs.checking.facts import FACTS, entity_key, predicate_key
-from rumorgraph.graphs.credibility import _TRUE
+from rumorgraph.graphs.credibility import TRUE_CLASSES
 from rumorgraph.graphs.encoding import Encoder, Training
 from rumorgraph.graphs.graphset import GraphSet
 from rumorgraph.graphs.records import folds_of, with_folds
@@ -28,7 +28,7 @@ class Checked(Encoder):
     @classmethod
     def fit(cls, feature: Feature, training: Training) -> pa.Table:
         labels = pc.replace_substring(pc.utf8_lower(training.targets["label"]), "-", "_")
-        true = training.targets["target_id"].filter(pc.is_in(labels, pa.array(_TRUE)))
+        true = training.targets["target_id"].filter(pc.is_in(labels, pa.array(TRUE_CLASSES)))
         true = true.combine_chunks()
         rows = pa.concat_tables(training.rows([*_READ, "hedged", "is_quoted"]))
         own = ~pc.field("hedged") & ~pc.field("is_quoted") & pc.field("story_id").isin(true)
