@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-SPEED = ["commands", "importing", "urls", "feed", "graphs", "export", "training", "scale"]
+SPEED = [
+    "commands",
+    "importing",
+    "urls",
+    "feed",
+    "collect",
+    "graphs",
+    "stance",
+    "export",
+    "training",
+    "scale",
+]
 
 failed = []
 for name in SPEED:

@@ -18,21 +18,21 @@ if TYPE_CHECKING:
     from rumorgraph.workspace import Workspace
 
 
-_HEAVY = {"import", "label", "build", "export", "run", "refresh"}
-_RESOURCES = [
-    click.Option(
-        ["--memory"],
-        metavar="SIZE",
-        envvar="RUMORGRAPH_MEMORY",
-        help="The most memory to use. Default: 4GB.",
-    ),
-    click.Option(
-        ["--scheduler"],
-        metavar="ADDRESS",
-        envvar="RUMORGRAPH_SCHEDULER",
-        help="Run shards on this Dask cluster, whose workers see the same folder.",
-    ),
-]
+_MEMORY = click.Option(
+    ["--memory"],
+    metavar="SIZE",
+    envvar="RUMORGRAPH_MEMORY",
+    help="Spill to disk to stay near this. Default: 4GB.",
+)
+_SCHEDULER = click.Option(
+    ["--scheduler"],
+    metavar="ADDRESS",
+    envvar="RUMORGRAPH_SCHEDULER",
+    help="Run shards on this Dask cluster, whose workers see the same folder.",
+)
+_RESOURCES: dict[str, tuple[click.Option, ...]] = dict.fromkeys(
+    ("import", "label"), (_MEMORY,)
+) | dict.fromkeys(("build", "export", "run", "refresh"), (_MEMORY, _SCHEDULER))
 
 
 @dataclass
@@ -55,13 +55,15 @@ def command(*examples: str, name: str | None = None) -> Callable[..., click.Comm
     epilog = "\b\nExamples:\n" + "\n".join(f"  rumorgraph {example}" for example in examples)
 
     def decorate(function: Callable[..., Outcome]) -> click.Command:
+        resources = _RESOURCES.get(name or function.__name__, ())
+
         @wraps(function)
         def run(as_json: bool, **options: Any) -> None:
             try:
-                if function.__name__.rstrip("_") in _HEAVY:
+                if resources:
                     from rumorgraph.resources import configure
 
-                    configure(options.pop("memory"), options.pop("scheduler"))
+                    configure(options.pop("memory"), options.pop("scheduler", None))
                 outcome = function(**options)
             except RumorgraphError as error:
                 raise click.ClickException(_printable(str(error))) from error
@@ -73,8 +75,7 @@ def command(*examples: str, name: str | None = None) -> Callable[..., click.Comm
             click.get_current_context().exit(outcome.exit_code)
 
         made = click.command(name, epilog=epilog)(run)
-        if function.__name__.rstrip("_") in _HEAVY:
-            made.params += _RESOURCES
+        made.params += resources
         made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))
         return made
 

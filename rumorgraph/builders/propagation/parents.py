@@ -127,24 +127,25 @@ def _window(cascades: Cascades, options: PropagationOptions) -> Edges:
         asking, before = asking[near], before[near]
         sources.append(source[near])
         targets.append(asking)
-    near_pairs = {"source": np.concatenate(sources), "target": np.concatenate(targets)}
-    cascades.db.register("near", pa.table(near_pairs))
     cascades.db.register("asking", pa.table({"place": cascades.asking}))
-    found = arrow(cascades.db, f"""
-        SELECT source, target, basis, 1 / count(*) OVER (PARTITION BY target) AS weight FROM (
-            SELECT source, target, min(basis) AS basis FROM (
-                SELECT *, {BASIS["window"]} AS basis FROM near
-                UNION ALL
-                SELECT naming.place, child.place, {BASIS["mention"]}
-                FROM (SELECT place, first, unnest(rule_mentions) AS user_id FROM members) AS naming
-                JOIN (FROM members SEMI JOIN asking USING (place)) AS child USING (first, user_id)
-                WHERE naming.place < child.place)
-            GROUP BY source, target
-            QUALIFY row_number() OVER (PARTITION BY target ORDER BY source DESC)
-                <= {options.max_parents})
-        ORDER BY target, source
+    named = arrow(cascades.db, """
+        SELECT naming.place, child.place
+        FROM (SELECT place, first, unnest(rule_mentions) AS user_id FROM members) AS naming
+        JOIN (FROM members SEMI JOIN asking USING (place)) AS child USING (first, user_id)
+        WHERE naming.place < child.place
     """)  # fmt: skip
-    return Edges(*(np.asarray(column) for column in found.columns))
+    # One number for each pair sorts by target, then source, then the window before a mention.
+    size = len(cascades.place)
+    keys = [(target * size + source) * 2 for source, target in zip(sources, targets, strict=True)]
+    keys.append((np.asarray(named[1]) * size + np.asarray(named[0])) * 2 + 1)
+    pair, mentioned = np.divmod(np.sort(np.concatenate(keys)), 2)
+    distinct = np.diff(pair, prepend=-1) != 0
+    target, source = np.divmod(pair[distinct], size)
+    counts = np.bincount(target, minlength=size)
+    latest = np.cumsum(counts)[target] - np.arange(len(target)) <= options.max_parents
+    basis = np.where(mentioned[distinct][latest], BASIS["mention"], BASIS["window"])
+    target = target[latest]
+    return Edges(source[latest], target, basis, 1 / np.minimum(counts, options.max_parents)[target])
 
 
 def _probabilistic(cascades: Cascades, options: PropagationOptions) -> Edges:
