@@ -37,6 +37,7 @@ _EXPORTED = {
     "care-gnn": "review", "gbad": "tree", "triples": "tree",
 }  # fmt: skip
 _VARIANTS = {
+    "review": ("review", {"every_post": True}),
     "tree": ("propagation", {"shape": "tree"}),
     "replies": ("propagation", {"shape": "replies"}),
     "events": ("propagation", {"events": True}),

@@ -1,4 +1,5 @@
 import json
+import signal
 
 import pytest
 from click.testing import CliRunner
@@ -27,6 +28,12 @@ class Cli:
 @pytest.fixture(scope="session")
 def cli():
     return Cli()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_works():
+    """A shell starts background jobs with SIGINT ignored, and some tests press Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
