@@ -1,5 +1,7 @@
 import socket
 
+# It reads HF_HUB_OFFLINE once, and must not take this folder's value for other tests' too.
+import huggingface_hub.constants  # noqa: F401
 import pytest
 
 from rumorgraph import Workspace
@@ -23,6 +25,6 @@ def no_network(monkeypatch):
 @pytest.fixture(scope="session")
 def small_world(tmp_path_factory):
     workspace = Workspace(tmp_path_factory.mktemp("small_world"))
-    workspace.recipe_path.touch()
+    workspace.recipe_path.write_text('[labels]\nstance = "cues"\n')  # needs no download
     World(seed=0, stories=16, posts=130).fill(workspace.store)
     return workspace
