@@ -122,6 +122,17 @@ def test_short_links_and_snapshots_pass_the_verdict_to_their_page(web):
     assert set(texts(web)) == set(web.labelled())
 
 
+@pytest.mark.parametrize("link", ["t.co/one", "sh.rt/Ab3"])
+def test_a_page_loses_its_label_when_its_short_link_is_withdrawn(web, link):
+    web.pages = {link: moved(f"{STORY}-1"), **{f"{ADDRESS}-{n}": article("Town") for n in (1, 2)}}
+    collect(web, link, f"{STORY}-2")
+    web.ask_again()
+    assert set(web.labelled()) == {f"{STORY}-1", f"{STORY}-2"}
+    web.pages[FEED] = feed(review("bridge", appearances=[f"{STORY}-2"]))
+    web.ask_again()
+    assert set(web.labelled()) == {f"{STORY}-2"}
+
+
 def test_what_proves_to_be_no_story_takes_no_verdict_even_when_named_again(web):
     web.pages = {
         "bit.ly/home": moved("https://news.example/"),

@@ -94,13 +94,22 @@ class RulingRows:
                 self.put("appearances", appearance)
 
     def withdrawn(self) -> list[dict[str, str]]:
-        """The keys of appearances that the rulings just read no longer name."""
-        return [
-            key
-            for factcheck in dict.fromkeys(self.kept)
-            for key in self.named.get(factcheck, ())
-            if key["story_id"] not in self._still_named.get(factcheck, ())
-        ]
+        """The keys of appearances that the rulings just read no longer name.
+
+        A page reached through a short link has no source, and no record of which link it was. So
+        when a ruling drops a short link, all such pages of that ruling go.
+        """
+        keys = []
+        for factcheck in dict.fromkeys(self.kept):
+            still = self._still_named.get(factcheck, ())
+            gone = [row for row in self.named.get(factcheck, ()) if row["story_id"] not in still]
+            link_dropped = any(row["role"] == candidates.UNRESOLVED for row in gone)
+            keys += [
+                {name: row[name] for name in ("claim_id", "story_id", "role")}
+                for row in gone
+                if row["source"] or link_dropped
+            ]
+        return keys
 
     def put(self, table: str, row: dict[str, Any]) -> None:
         self._rows.setdefault(table, []).append(row)

@@ -10,8 +10,9 @@ from rumorgraph.collectors.http import Refused, Reply
 from rumorgraph.store import Database
 
 _NAMED = """
-    SELECT factcheck_id, list({claim_id: claim_id, story_id: story_id, role: role})
-    FROM appearances WHERE source = ? AND role = 'appearance' GROUP BY ALL
+    SELECT factcheck_id, list({claim_id: claim_id, story_id: story_id, role: role, source: source})
+    FROM appearances
+    WHERE role IN ('appearance', 'unresolved') AND (source = ? OR source IS NULL) GROUP BY ALL
 """
 
 
