@@ -22,3 +22,8 @@ def real_data(name: str) -> Path:
             subprocess.run(["tar", "-xJf", archive, "-C", folder.parent], check=True)
             done.touch()
     return folder
+
+
+def real_urls() -> list[str]:
+    lines = (real_data("facts/urls") / "real-urls.tsv").read_text("utf-8").split("\n")[1:]
+    return list(dict.fromkeys(line.split("\t")[0] for line in lines if line))

@@ -5,17 +5,12 @@ from collections.abc import Callable
 
 from ural import normalize_url
 
-from benchmarks.data import real_data
+from benchmarks.data import real_urls
 from rumorgraph.urls import canonical_url
 from rumorgraph.urls.hosts import describe
 
 ROUNDS = 7
 FLOOR = 3
-
-
-def real_urls() -> list[str]:
-    lines = (real_data("facts/urls") / "real-urls.tsv").read_text("utf-8").split("\n")[1:]
-    return list(dict.fromkeys(line.split("\t")[0] for line in lines if line))
 
 
 def rate(function: Callable[[str], object], urls: list[str]) -> float:

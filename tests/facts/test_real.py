@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.data import real_urls
 from benchmarks.factcheck_pages import markup_scores, saved_pages, wall_counts
-from benchmarks.urls import real_urls
 from rumorgraph.collectors.factchecks.pages import page_rulings
 from rumorgraph.collectors.http import Reply
 from rumorgraph.collectors.stories.articles import NoArticle, read_article
