@@ -1,5 +1,6 @@
 """How much memory the work may use, and where its shards run. Both hold for the whole process."""
 
+import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +16,7 @@ T = TypeVar("T")
 
 MB = 1 << 20
 MIN_MEMORY = 1024 * MB
+RESERVED = 300 * MB  # the interpreter and its libraries
 SHARD_MEMORY = 600 * MB  # what one shard of the usual size takes at its peak
 
 
@@ -38,6 +40,13 @@ def configure(memory: str | None = None, scheduler: str | None = None) -> None:
 def memory() -> int:
     """In bytes."""
     return _settings.memory
+
+
+def require(size: float, what: str, remedy: str) -> None:
+    """Refuse work that must be held whole and that, at about `size` bytes, would not fit."""
+    if size + RESERVED > memory():
+        needed = math.ceil((size + RESERVED) / (1024 * MB))
+        raise InputError(f"{what} needs more memory. Give --memory {needed}GB, or {remedy}.")
 
 
 def cores() -> int:
