@@ -13,6 +13,7 @@ from rumorgraph.builders.hetero import DEFAULT, PRESETS
 from rumorgraph.builders.relational.relations import TIES
 from rumorgraph.builders.sharding import choose_stories
 from rumorgraph.graphs import Spec
+from rumorgraph.workspace.building import make_request
 
 HERE = Path(__file__).parent
 _GROUPS = get_args(Group)
@@ -34,7 +35,7 @@ def specs() -> Iterator[tuple[str, Spec]]:
         for kind, options in [*((kind, {}) for kind in KINDS.built_in), *_BESIDES_DEFAULTS]:
             if "add" in KINDS.load(kind).Options.model_fields and not options:
                 options = {"add": [group for group in _GROUPS if group != "credibility"]}
-            builder = workspace._request(kind, options, kind).builder
+            builder = make_request(workspace, kind, options, kind).builder
             with workspace.store.snapshot() as snapshot, snapshot.connect() as db:
                 choose_stories(db, snapshot, builder)
                 yield "any" if builder.options.timed else kind, builder.spec(db)

@@ -8,19 +8,18 @@ from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
 from rumorgraph.errors import InputError, RecipeError, ServiceError
-from rumorgraph.recipe import Recipe
 from rumorgraph.registry import unknown_name
 from rumorgraph.schema.ids import content_id
 from rumorgraph.store.sql import scalar
 from rumorgraph.store.tasks import tables
-from rumorgraph.workspace.base import Result
-from rumorgraph.workspace.labelling import Labelling
+from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
     from rumorgraph.collectors.base import Scope
     from rumorgraph.collectors.session import Session
     from rumorgraph.collectors.social.estimate import Progress
     from rumorgraph.collectors.social.platform import Platform
+    from rumorgraph.workspace import Workspace
 
 STAGES = ("claims", "stories", "posts", "follows")
 PILOT_SHARE = 0.25  # of the budget, which a pilot may use however small its sample
@@ -29,218 +28,217 @@ GUARD_PILOT = 100  # stories that `run` tries before it believes that a class ha
 _COUNTED = ("claims", "factchecks", "stories", "posts", "users", "follows")
 
 
-class Collecting(Labelling):
-    def collect(
-        self,
-        what: str | None = None,
-        *,
-        estimate: bool = False,
-        pilot: int | None = None,
-        live: bool = False,
-        seconds: float | None = None,
-    ) -> Result:
-        """Fetch claims, stories, posts or follows; by default all, in that order.
+def collect(
+    ws: "Workspace",
+    what: str | None = None,
+    *,
+    estimate: bool = False,
+    pilot: int | None = None,
+    live: bool = False,
+    seconds: float | None = None,
+) -> Result:
+    """Fetch claims, stories, posts or follows; by default all, in that order.
 
-        It goes on from wherever an earlier call stopped. `estimate` sends nothing, and gives the
-        requests, hours and dollars that are left. `pilot` collects that many stories' cascades
-        and projects the rest. `live` watches for posts until Ctrl-C, or for `seconds`.
-        """
-        from rumorgraph.collectors.base import Scope
+    It goes on from wherever an earlier call stopped. `estimate` sends nothing, and gives the
+    requests, hours and dollars that are left. `pilot` collects that many stories' cascades
+    and projects the rest. `live` watches for posts until Ctrl-C, or for `seconds`.
+    """
+    from rumorgraph.collectors.base import Scope
 
-        _check_arguments(what, estimate, pilot, live, seconds)
-        session = self._session()
-        stages = [what] if what else list(STAGES)
-        sources = session.sources if "claims" in stages else []
-        platforms = session.platforms if stages != ["claims"] else []
-        if not (sources or platforms or what == "stories"):
-            table = "[sources.datacommons]" if what == "claims" else "[platforms.bluesky]"
-            raise RecipeError(f"{self.recipe_path} names nothing to collect from. Add {table}.")
-        if estimate:
-            with closing(session):
-                return self._estimate(session)
-        before = self._sizes()
-        with session.running("collect"):
-            result: Result = {}
-            if live:
-                from rumorgraph.collectors.social.bluesky.live import watch
+    _check_arguments(what, estimate, pilot, live, seconds)
+    session = new_session(ws)
+    stages = [what] if what else list(STAGES)
+    sources = session.sources if "claims" in stages else []
+    platforms = session.platforms if stages != ["claims"] else []
+    if not (sources or platforms or what == "stories"):
+        table = "[sources.datacommons]" if what == "claims" else "[platforms.bluesky]"
+        raise RecipeError(f"{ws.recipe_path} names nothing to collect from. Add {table}.")
+    if estimate:
+        with closing(session):
+            return _estimate(ws, session)
+    before = table_sizes(ws)
+    with session.running("collect"):
+        result: Result = {}
+        if live:
+            from rumorgraph.collectors.social.bluesky.live import watch
 
-                self.label()
-                result["live"] = watch(session, Scope("posts", self._wanted()), seconds)
-            else:
-                session.check_credentials([*sources, *platforms])
-                self._collect(session, stages, Scope(""), pilot)
-            result |= session.result() | self._changes(before)
-            return result | ({"pilot": self._estimate(session)} if pilot else {})
+            ws.label()
+            result["live"] = watch(session, Scope("posts", wanted_stories(ws)), seconds)
+        else:
+            session.check_credentials([*sources, *platforms])
+            run_stages(ws, session, stages, Scope(""), pilot)
+        result |= session.result() | changes_since(ws, before)
+        return result | ({"pilot": _estimate(ws, session)} if pilot else {})
 
-    def _check_credentials(self) -> None:
-        with closing(self._session()) as session:
-            session.check_credentials([*session.sources, *session.platforms])
 
-    def _recover(self) -> None:
-        with self.store.journal() as journal:
-            if not tables.exist(journal):
-                return
-        session = self._session()
-        with session.running("collect"):
-            session.recover()
+def check_credentials(ws: "Workspace") -> None:
+    with closing(new_session(ws)) as session:
+        session.check_credentials([*session.sources, *session.platforms])
 
-    def _collect_urls(self, urls: list[str]) -> Result:
-        """Collect the stories at these addresses, whether or not a fact-check names them."""
-        from rumorgraph.collectors.base import Scope, Task
-        from rumorgraph.urls import canonical_url, post_id, story_id, unwrap
 
-        session, before = self._session(), self._sizes()
-        asked = {story_id(url): unwrap(url) for url in urls}
-        with session.running("collect"):
-            session.check_credentials(session.platforms)
-            with self.store.reading() as db:
-                query = "SELECT story_id FROM stories WHERE story_id IN ?"
-                known = {story for (story,) in db.execute(query, [list(asked)]).fetchall()}
-            new = [
-                {"story_id": story, "url": url, "canonical_url": canonical_url(url)}
-                | {"kind": "post" if post_id(url) else "article", "post_id": post_id(url)}
-                | {"discovery": "asked"}
-                for story, url in asked.items()
-                if story not in known
-            ]
-            with self.store.transaction("collect") as change:
-                change.observe("stories", new)
-            if session.context.recipe.claims.stories.fetch:
-                pages = [Task("page", url, story=s) for s, url in asked.items() if not post_id(url)]
-                session.run([session.pages(pages)], Scope("stories"))
-            for stage in ("posts", "follows"):
-                session.run(session.platforms, Scope(stage, dict.fromkeys(asked, ""), sample=1))
-            return session.result() | self._changes(before)
+def recover(ws: "Workspace") -> None:
+    with ws.store.journal() as journal:
+        if not tables.exist(journal):
+            return
+    session = new_session(ws)
+    with session.running("collect"):
+        session.recover()
 
-    def _session(self) -> "Session":
-        from rumorgraph.collectors.session import Session
 
-        return Session(self.recipe(), self.path, self.store)
+def collect_urls(ws: "Workspace", urls: list[str]) -> Result:
+    """Collect the stories at these addresses, whether or not a fact-check names them."""
+    from rumorgraph.collectors.base import Scope, Task
+    from rumorgraph.urls import canonical_url, post_id, story_id, unwrap
 
-    def _collect(
-        self, session: "Session", stages: list[str], scope: "Scope", pilot: int | None = None
-    ) -> None:
-        platforms = session.platforms
-        if "claims" in stages:
-            session.run(session.sources, replace(scope, stage="claims"))
-        self._relabel(session)
-        if "stories" in stages:
-            session.run([session.pages(), *platforms], replace(scope, stage="stories"))
-            self._relabel(session)
-            if not pilot:
-                session.run(platforms, replace(scope, stage="terms"))
-                self._relabel(session)
-        if not scope.visit:  # a refresh names the few that need it
-            scope = replace(scope, stories=self._wanted())
-        if pilot:
-            session.run(platforms, replace(scope, stage="counts"))
-            scope = _sampled(scope, pilot)
-        elif len(stages) > 1 and not scope.visit:
-            for platform in platforms:
-                self._guard_spend(session, platform, scope)
+    session, before = new_session(ws), table_sizes(ws)
+    asked = {story_id(url): unwrap(url) for url in urls}
+    with session.running("collect"):
+        session.check_credentials(session.platforms)
+        with ws.store.reading() as db:
+            query = "SELECT story_id FROM stories WHERE story_id IN ?"
+            known = {story for (story,) in db.execute(query, [list(asked)]).fetchall()}
+        new = [
+            {"story_id": story, "url": url, "canonical_url": canonical_url(url)}
+            | {"kind": "post" if post_id(url) else "article", "post_id": post_id(url)}
+            | {"discovery": "asked"}
+            for story, url in asked.items()
+            if story not in known
+        ]
+        with ws.store.transaction("collect") as change:
+            change.observe("stories", new)
+        if session.context.recipe.claims.stories.fetch:
+            pages = [Task("page", url, story=s) for s, url in asked.items() if not post_id(url)]
+            session.run([session.pages(pages)], Scope("stories"))
         for stage in ("posts", "follows"):
-            if stage in stages:
-                session.run(platforms, replace(scope, stage=stage))
-        self._relabel(session)  # a story that is a post has only now been read
+            session.run(session.platforms, Scope(stage, dict.fromkeys(asked, ""), sample=1))
+        return session.result() | changes_since(ws, before)
 
-    def _relabel(self, session: "Session") -> None:
-        """Label, unless no claim or story has changed since this session last did."""
-        with self.store.snapshot() as snapshot:
-            facts = snapshot.fingerprint("claims", "factchecks", "appearances", "stories")
-        if facts != session.labelled:
-            self.label()
-            session.labelled = facts
 
-    def _wanted(self) -> dict[str, str]:
-        with self.store.reading() as db:
-            query = "SELECT story_id, coalesce(label, '') FROM selected_stories ORDER BY rank"
-            return dict(db.execute(query).fetchall())
+def new_session(ws: "Workspace") -> "Session":
+    from rumorgraph.collectors.session import Session
 
-    def _guard_spend(self, session: "Session", platform: "Platform[Any]", scope: "Scope") -> None:
-        """Stop before a large spend that would buy one class only."""
-        from rumorgraph.collectors.social.estimate import estimate
+    return Session(ws.recipe(), ws.path, ws.store)
 
-        def spreading() -> set[str]:
-            stories = self._progress(platform, scope.stories).values()
-            return {story.label for story in stories if story.size or story.count}
 
-        if not (platform.paid and scope.stories):
+def run_stages(
+    ws: "Workspace", session: "Session", stages: list[str], scope: "Scope", pilot: int | None = None
+) -> None:
+    platforms = session.platforms
+    if "claims" in stages:
+        session.run(session.sources, replace(scope, stage="claims"))
+    _relabel(ws, session)
+    if "stories" in stages:
+        session.run([session.pages(), *platforms], replace(scope, stage="stories"))
+        _relabel(ws, session)
+        if not pilot:
+            session.run(platforms, replace(scope, stage="terms"))
+            _relabel(ws, session)
+    if not scope.visit:  # a refresh names the few that need it
+        scope = replace(scope, stories=wanted_stories(ws))
+    if pilot:
+        session.run(platforms, replace(scope, stage="counts"))
+        scope = _sampled(scope, pilot)
+    elif len(stages) > 1 and not scope.visit:
+        for platform in platforms:
+            guard_spend(ws, session, platform, scope)
+    for stage in ("posts", "follows"):
+        if stage in stages:
+            session.run(platforms, replace(scope, stage=stage))
+    _relabel(ws, session)  # a story that is a post has only now been read
+
+
+def _relabel(ws: "Workspace", session: "Session") -> None:
+    """Label, unless no claim or story has changed since this session last did."""
+    with ws.store.snapshot() as snapshot:
+        facts = snapshot.fingerprint("claims", "factchecks", "appearances", "stories")
+    if facts != session.labelled:
+        ws.label()
+        session.labelled = facts
+
+
+def wanted_stories(ws: "Workspace") -> dict[str, str]:
+    with ws.store.reading() as db:
+        query = "SELECT story_id, coalesce(label, '') FROM selected_stories ORDER BY rank"
+        return dict(db.execute(query).fetchall())
+
+
+def guard_spend(
+    ws: "Workspace", session: "Session", platform: "Platform[Any]", scope: "Scope"
+) -> None:
+    """Stop before a large spend that would buy one class only."""
+    from rumorgraph.collectors.social.estimate import estimate
+
+    def spreading() -> set[str]:
+        stories = _progress(ws, platform, scope.stories).values()
+        return {story.label for story in stories if story.size or story.count}
+
+    if not (platform.paid and scope.stories):
+        return
+    with ws.store.journal() as journal:
+        outlook = estimate(platform, journal, _progress(ws, platform, scope.stories))
+    if outlook["dollars"] <= session.context.recipe.collect.large_spend:
+        return
+    if len(set(scope.stories.values())) > 1:
+        for trial in (replace(scope, stage="counts"), _sampled(scope, GUARD_PILOT)):
+            if len(spreading()) < 2:
+                session.run([platform], trial)
+        if len(spreading()) > 1 or session.scheduler.tallies[platform.name].stopped:
             return
-        with self.store.journal() as journal:
-            outlook = estimate(platform, journal, self._progress(platform, scope.stories))
-        if outlook["dollars"] <= session.context.recipe.collect.large_spend:
-            return
-        if len(set(scope.stories.values())) > 1:
-            for trial in (replace(scope, stage="counts"), _sampled(scope, GUARD_PILOT)):
-                if len(spreading()) < 2:
-                    session.run([platform], trial)
-            if len(spreading()) > 1 or session.scheduler.tallies[platform.name].stopped:
-                return
-        found = ", ".join(map(repr, sorted(spreading() or set(scope.stories.values()))))
-        if spreading() or len(set(scope.stories.values())) == 1:
-            raise ServiceError(
-                f"Stopped before spending about ${outlook['dollars']:,.2f} on {platform.name}: "
-                f"only stories labelled {found} were found there, and one class makes no dataset. "
-                "Add claims or control stories of the other class, or buy them anyway with "
-                "`rumorgraph collect posts`."
-            )
+    found = ", ".join(map(repr, sorted(spreading() or set(scope.stories.values()))))
+    if spreading() or len(set(scope.stories.values())) == 1:
+        raise ServiceError(
+            f"Stopped before spending about ${outlook['dollars']:,.2f} on {platform.name}: "
+            f"only stories labelled {found} were found there, and one class makes no dataset. "
+            "Add claims or control stories of the other class, or buy them anyway with "
+            "`rumorgraph collect posts`."
+        )
 
-    def _progress(
-        self, platform: "Platform[Any]", stories: Mapping[str, str]
-    ) -> dict[str, "Progress"]:
-        from rumorgraph.collectors.social.estimate import progress
-        from rumorgraph.store.tasks.log import TaskLog
 
-        with self.store.journal() as journal, self.store.reading() as db:
-            db.register("tasks", TaskLog(journal, platform.name).table())
-            return progress(platform, db, stories)
+def _progress(
+    ws: "Workspace", platform: "Platform[Any]", stories: Mapping[str, str]
+) -> dict[str, "Progress"]:
+    from rumorgraph.collectors.social.estimate import progress
+    from rumorgraph.store.tasks.log import TaskLog
 
-    def _estimate(self, session: "Session") -> Result:
-        from rumorgraph.collectors.social.estimate import estimate
+    with ws.store.journal() as journal, ws.store.reading() as db:
+        db.register("tasks", TaskLog(journal, platform.name).table())
+        return progress(platform, db, stories)
 
-        wanted = self._wanted()
-        with self.store.journal() as journal:
-            platforms = {
-                platform.name: estimate(platform, journal, self._progress(platform, wanted))
-                for platform in session.platforms
-            }
-        return {
-            "stories": len(wanted),
-            "requests": sum(each["requests"] for each in platforms.values()),
-            "hours": max((each["hours"] for each in platforms.values()), default=0.0),
-            "dollars": round(sum(each["dollars"] for each in platforms.values()), 2),
-            "platforms": platforms,
+
+def _estimate(ws: "Workspace", session: "Session") -> Result:
+    from rumorgraph.collectors.social.estimate import estimate
+
+    wanted = wanted_stories(ws)
+    with ws.store.journal() as journal:
+        platforms = {
+            platform.name: estimate(platform, journal, _progress(ws, platform, wanted))
+            for platform in session.platforms
         }
+    return {
+        "stories": len(wanted),
+        "requests": sum(each["requests"] for each in platforms.values()),
+        "hours": max((each["hours"] for each in platforms.values()), default=0.0),
+        "dollars": round(sum(each["dollars"] for each in platforms.values()), 2),
+        "platforms": platforms,
+    }
 
-    def _sizes(self) -> dict[str, int]:
-        with self.store.reading() as db:
-            return {name: scalar(db, f"SELECT count(*) FROM {name}") for name in _COUNTED}
 
-    def _changes(self, before: Mapping[str, int]) -> Result:
-        now = self._sizes()
-        added = {name: now[name] - before[name] for name in now}
-        return {"added": added, "tables": now, "warnings": self._warnings()}
+def table_sizes(ws: "Workspace") -> dict[str, int]:
+    with ws.store.reading() as db:
+        return {name: scalar(db, f"SELECT count(*) FROM {name}") for name in _COUNTED}
 
-    def _warnings(self) -> list[str]:
-        from rumorgraph.collectors.factchecks.health import source_warnings
 
-        with self.store.reading() as db:
-            return source_warnings(db)
+def changes_since(ws: "Workspace", before: Mapping[str, int]) -> Result:
+    now = table_sizes(ws)
+    added = {name: now[name] - before[name] for name in now}
+    return {"added": added, "tables": now, "warnings": source_health(ws)}
 
-    def _check(self, recipe: Recipe) -> None:
-        super()._check(recipe)
-        if recipe.sources or recipe.platforms:
-            from rumorgraph.collectors.configured import platform_tables, source_tables
 
-            list(chain(source_tables(recipe, self.path), platform_tables(recipe, self.path)))
+def source_health(ws: "Workspace") -> list[str]:
+    from rumorgraph.collectors.factchecks.health import source_warnings
 
-    def _status(self) -> Result:
-        from rumorgraph.store.tasks.summary import summary
-
-        with self.store.journal() as journal:
-            services = summary(journal)
-        warnings = self._warnings() if services else []
-        return super()._status() | {"collection": services, "warnings": warnings}
+    with ws.store.reading() as db:
+        return source_warnings(db)
 
 
 def _sampled(scope: "Scope", size: int) -> "Scope":

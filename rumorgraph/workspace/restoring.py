@@ -18,12 +18,13 @@ from rumorgraph.schema.ids import REPOST, content_id
 from rumorgraph.store.sql import arrow, database
 from rumorgraph.store.tasks import tables
 from rumorgraph.store.tasks.work import PASSING
-from rumorgraph.workspace.base import Result
-from rumorgraph.workspace.forgetting import Forgetting
-from rumorgraph.workspace.running import Running
+from rumorgraph.workspace import checking, collecting, layout, running
+from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from rumorgraph.workspace import Workspace
 
 _MARK = "restored"
 # Someone else wrote the release's recipe, so no table that names a server or a path is taken.
@@ -48,97 +49,96 @@ _LOSS = f"""
 """
 
 
-class Restoring(Running, Forgetting):
-    def restore(self, release: str | os.PathLike[str], *, estimate: bool = False) -> Result:
-        """Rebuild a shareable release here, fetching its posts and profiles with your credentials.
+def restore(ws: "Workspace", release: str | os.PathLike[str], *, estimate: bool = False) -> Result:
+    """Rebuild a shareable release here, fetching its posts and profiles with your credentials.
 
-        A recipe that is here already keeps its tables, such as a budget. `estimate` changes and
-        sends nothing. A second call goes on from where the first stopped.
-        """
-        from rumorgraph.collectors.base import Scope
-        from rumorgraph.collectors.session import Session
-        from rumorgraph.schema import TABLES
+    A recipe that is here already keeps its tables, such as a budget. `estimate` changes and
+    sends nothing. A second call goes on from where the first stopped.
+    """
+    from rumorgraph.collectors.base import Scope
+    from rumorgraph.collectors.session import Session
+    from rumorgraph.schema import TABLES
 
-        manifest, shared = _read_release(Path(release).expanduser())
-        left_out: list[str] = []
-        text = self._restored_recipe(manifest["recipe"], shared, left_out)
-        recipe = Recipe.parse(tomllib.loads(text), f"The recipe of {release}")
-        self._check(recipe)
-        session = Session(recipe, self.path, self._store)
-        if estimate:
-            with closing(session):
-                return {"version": manifest["version"]} | _estimate(session.platforms, shared)
-        with self._creating("restore", "imported"):
-            self._load(shared, content_id("release", json.dumps(manifest["files"], sort_keys=True)))
-        replace_file(self.recipe_path, text.encode())
-        before = self._sizes()
-        with session.running("restore"):
-            with self.store.reading() as db:
-                query = """SELECT story_id, coalesce(min(label), '') FROM stories
-                           LEFT JOIN labels USING (story_id) GROUP BY ALL ORDER BY story_id"""
-                stories = dict(db.execute(query).fetchall())
-            session.run(session.platforms, Scope("restore", stories))
-            self.forget()
-            collected = session.result() | self._changes(before)
-            with self.store.reading() as db:
-                for name, table in (("labels", "given_labels"), ("shares", "shares")):
-                    rows = shared.get(table, TABLES[table].schema.empty_table())
-                    db.register(f"released_{name}", rows)
-                loss = {row.pop("class"): row for row in arrow(db, _LOSS).to_pylist()}
-            left = sum(
-                service["outcomes"].get(outcome, 0)
-                for service in collected["services"].values()
-                for outcome in PASSING
-            )
-            made = {} if left else self._make_outputs(recipe)
-        return {
-            "version": manifest["version"],
-            "collect": collected,
-            "loss": loss,
-            "left": left,
-            "keys_left_out": left_out,
-        } | made
+    manifest, shared = _read_release(Path(release).expanduser())
+    left_out: list[str] = []
+    text = _restored_recipe(ws, manifest["recipe"], shared, left_out)
+    recipe = Recipe.parse(tomllib.loads(text), f"The recipe of {release}")
+    checking.check_recipe(ws, recipe)
+    session = Session(recipe, ws.path, ws._store)
+    if estimate:
+        with closing(session):
+            return {"version": manifest["version"]} | _estimate(session.platforms, shared)
+    with layout.creating(ws, "restore", "imported"):
+        _load(ws, shared, content_id("release", json.dumps(manifest["files"], sort_keys=True)))
+    replace_file(ws.recipe_path, text.encode())
+    before = collecting.table_sizes(ws)
+    with session.running("restore"):
+        with ws.store.reading() as db:
+            query = """SELECT story_id, coalesce(min(label), '') FROM stories
+                       LEFT JOIN labels USING (story_id) GROUP BY ALL ORDER BY story_id"""
+            stories = dict(db.execute(query).fetchall())
+        session.run(session.platforms, Scope("restore", stories))
+        ws.forget()
+        collected = session.result() | collecting.changes_since(ws, before)
+        with ws.store.reading() as db:
+            for name, table in (("labels", "given_labels"), ("shares", "shares")):
+                rows = shared.get(table, TABLES[table].schema.empty_table())
+                db.register(f"released_{name}", rows)
+            loss = {row.pop("class"): row for row in arrow(db, _LOSS).to_pylist()}
+        left = sum(
+            service["outcomes"].get(outcome, 0)
+            for service in collected["services"].values()
+            for outcome in PASSING
+        )
+        made = {} if left else running.make_outputs(ws, recipe)
+    return {
+        "version": manifest["version"],
+        "collect": collected,
+        "loss": loss,
+        "left": left,
+        "keys_left_out": left_out,
+    } | made
 
-    def _restored_recipe(
-        self, released: Mapping[str, Any], shared: Mapping[str, Any], left_out: list[str]
-    ) -> str:
-        """The recipe that is here, with those of the release's tables that it lacks."""
-        import tomli_w
 
-        from rumorgraph.collectors.social import PLATFORMS
+def _restored_recipe(
+    ws: "Workspace", released: Mapping[str, Any], shared: Mapping[str, Any], left_out: list[str]
+) -> str:
+    """The recipe that is here, with those of the release's tables that it lacks."""
+    import tomli_w
 
-        text = ""
-        if self.recipe_path.exists():
-            self.recipe()
-            text = self.recipe_path.read_text("utf-8-sig")
-        own = tomllib.loads(text)
-        added = {
-            key: _harmless(released[key], key, left_out) for key in _TAKEN if released.get(key)
-        }
-        posts = shared["posts"]["post_id"].to_pylist() if "posts" in shared else []
-        names = {post.partition(":")[0] for post in posts}.intersection(PLATFORMS.names())
-        added["platforms"] = {name: {} for name in sorted(names)}
-        added = {
-            key: lacking
-            for key, named in added.items()
-            if (lacking := {n: t for n, t in named.items() if n not in own.get(key, {})})
-        }
-        return "\n".join(filter(None, [text, tomli_w.dumps(added)]))
+    from rumorgraph.collectors.social import PLATFORMS
 
-    def _load(self, shared: Mapping[str, "pa.Table"], name: str) -> None:
-        with self._store.journal() as journal:
-            tables.create(journal)
-            if tables.mark(journal, _MARK) == name:
-                return
-        with self._store.transaction("restore") as change:
-            if change.before.files:
-                raise InputError(f"{self.path} holds other data. Restore into an empty folder.")
-            for table, rows in shared.items():
-                try:
-                    change.observe(table, rows, _NAMED_AT)
-                except (ValueError, TypeError, NotImplementedError) as error:
-                    raise InputError(f"The release's {table} cannot be read: {error}.") from None
-            change.execute(tables.SET_MARK, [_MARK, name])
+    text = ""
+    if ws.recipe_path.exists():
+        ws.recipe()
+        text = ws.recipe_path.read_text("utf-8-sig")
+    own = tomllib.loads(text)
+    added = {key: _harmless(released[key], key, left_out) for key in _TAKEN if released.get(key)}
+    posts = shared["posts"]["post_id"].to_pylist() if "posts" in shared else []
+    names = {post.partition(":")[0] for post in posts}.intersection(PLATFORMS.names())
+    added["platforms"] = {name: {} for name in sorted(names)}
+    added = {
+        key: lacking
+        for key, named in added.items()
+        if (lacking := {n: t for n, t in named.items() if n not in own.get(key, {})})
+    }
+    return "\n".join(filter(None, [text, tomli_w.dumps(added)]))
+
+
+def _load(ws: "Workspace", shared: Mapping[str, "pa.Table"], name: str) -> None:
+    with ws._store.journal() as journal:
+        tables.create(journal)
+        if tables.mark(journal, _MARK) == name:
+            return
+    with ws._store.transaction("restore") as change:
+        if change.before.files:
+            raise InputError(f"{ws.path} holds other data. Restore into an empty folder.")
+        for table, rows in shared.items():
+            try:
+                change.observe(table, rows, _NAMED_AT)
+            except (ValueError, TypeError, NotImplementedError) as error:
+                raise InputError(f"The release's {table} cannot be read: {error}.") from None
+        change.execute(tables.SET_MARK, [_MARK, name])
 
 
 def _read_release(folder: Path) -> tuple[dict[str, Any], dict[str, "pa.Table"]]:

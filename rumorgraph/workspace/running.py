@@ -1,81 +1,73 @@
 """The verbs that span the stages: `init`, `run` and `demo`."""
 
 import os
+from typing import TYPE_CHECKING
 from unittest.mock import patch
 
-from rumorgraph.errors import InputError, MissingExtraError, RecipeError
+from rumorgraph.errors import InputError, MissingExtraError
 from rumorgraph.recipe import Recipe
-from rumorgraph.registry import unknown_name
-from rumorgraph.workspace.base import Result
-from rumorgraph.workspace.building import Building
-from rumorgraph.workspace.collecting import Collecting
-from rumorgraph.workspace.exporting import Exporting
-from rumorgraph.workspace.validating import Validating
+from rumorgraph.workspace import checking, collecting, layout
+from rumorgraph.workspace.layout import Result
+
+if TYPE_CHECKING:
+    from rumorgraph.workspace import Workspace
 
 _DEMO_MARK = b"# SIMULATED DATA"
 
 
-class Running(Collecting, Validating, Exporting, Building):
-    def init(self) -> Result:
-        """Make a workspace with a commented recipe: recent claims, and their spread on Bluesky."""
-        if self.recipe_path.exists():
-            raise InputError(f"{self.recipe_path} exists already. Edit it, or name another folder.")
-        with self._creating("init", "new"):
-            return {
-                "recipe": str(self.recipe_path),
-                "credentials": ["BLUESKY_HANDLE", "BLUESKY_APP_PASSWORD"],
-            }
+def init(ws: "Workspace") -> Result:
+    """Make a workspace with a commented recipe: recent claims, and their spread on Bluesky."""
+    if ws.recipe_path.exists():
+        raise InputError(f"{ws.recipe_path} exists already. Edit it, or name another folder.")
+    with layout.creating(ws, "init", "new"):
+        return {
+            "recipe": str(ws.recipe_path),
+            "credentials": ["BLUESKY_HANDLE", "BLUESKY_APP_PASSWORD"],
+        }
 
-    def run(self) -> Result:
-        """Do whatever the recipe asks for that is not done or is out of date."""
-        recipe = self.recipe()
-        self._check_names(recipe)
-        self._check_credentials()
-        with self.store.writing("run"):
-            collected = self.collect() if recipe.sources or recipe.platforms else None
-            return {"collect": collected, "label": self.label()} | self._make_outputs(recipe)
 
-    def demo(self, stories: int = 200, seed: int = 0) -> Result:
-        """Run the whole flow against a simulated world on loopback. No key or network is used."""
-        from rumorgraph.sandbox import Sandbox, World
+def run(ws: "Workspace") -> Result:
+    """Do whatever the recipe asks for that is not done or is out of date."""
+    recipe = ws.recipe()
+    checking.check_names(ws, recipe)
+    collecting.check_credentials(ws)
+    with ws.store.writing("run"):
+        collected = ws.collect() if recipe.sources or recipe.platforms else None
+        return {"collect": collected, "label": ws.label()} | make_outputs(ws, recipe)
 
-        if not self.recipe_path.exists():
-            with self._creating("demo", "demo"):
-                pass
-        elif not self.recipe_path.read_bytes().startswith(_DEMO_MARK):
-            raise InputError(
-                f"{self.path} is a workspace already, and simulated data must not mix with "
-                "its own. Name another folder."
-            )
-        written = self.recipe().model_dump(exclude_unset=True)
-        with Sandbox(World(seed=seed, stories=stories)) as box, patch.dict(os.environ, box.env):
-            # The sandbox's ports last only as long as this call, so they stay out of the file.
-            self._recipe = Recipe.parse(box.settings(written), "the demo's recipe")
-            try:
-                return {"simulated": True} | self.run()
-            finally:
-                self._recipe = None
 
-    def _check_names(self, recipe: Recipe) -> None:
-        """A misspelt name must not come to light only after hours of collecting."""
-        known = {*recipe.graphs, *self._graph_names()}
-        used = {f"validation.{name}": name for name in recipe.validation}
-        used |= {f"exports.{n}": table.get("graphs", n) for n, table in recipe.exports.items()}
-        for where, name in used.items():
-            if name not in known:
-                problem = unknown_name("graph set", name, known)
-                raise RecipeError(f"{self.recipe_path}, [{where}]: {problem}")
+def demo(ws: "Workspace", stories: int = 200, seed: int = 0) -> Result:
+    """Run the whole flow against a simulated world on loopback. No key or network is used."""
+    from rumorgraph.sandbox import Sandbox, World
 
-    def _make_outputs(self, recipe: Recipe) -> Result:
-        """Build, validate and export. Exports come last, so that their cards have the audit."""
-        done: Result = {"build": {}, "validate": {}, "export": {}, "skipped": {}}
-        for name, table in recipe.graphs.items():
-            done["build"][name] = self.build(table.get("kind", name), name)
-        for name in recipe.validation:
-            try:
-                done["validate"][name] = self.validate(name)
-            except MissingExtraError as error:
-                done["skipped"][f"validate {name}"] = str(error)
-        for name in recipe.exports:
-            done["export"][name] = self.export(name)
-        return done
+    if not ws.recipe_path.exists():
+        with layout.creating(ws, "demo", "demo"):
+            pass
+    elif not ws.recipe_path.read_bytes().startswith(_DEMO_MARK):
+        raise InputError(
+            f"{ws.path} is a workspace already, and simulated data must not mix with "
+            "its own. Name another folder."
+        )
+    written = ws.recipe().model_dump(exclude_unset=True)
+    with Sandbox(World(seed=seed, stories=stories)) as box, patch.dict(os.environ, box.env):
+        # The sandbox's ports last only as long as this call, so they stay out of the file.
+        ws._recipe = Recipe.parse(box.settings(written), "the demo's recipe")
+        try:
+            return {"simulated": True} | ws.run()
+        finally:
+            ws._recipe = None
+
+
+def make_outputs(ws: "Workspace", recipe: Recipe) -> Result:
+    """Build, validate and export. Exports come last, so that their cards have the audit."""
+    done: Result = {"build": {}, "validate": {}, "export": {}, "skipped": {}}
+    for name, table in recipe.graphs.items():
+        done["build"][name] = ws.build(table.get("kind", name), name)
+    for name in recipe.validation:
+        try:
+            done["validate"][name] = ws.validate(name)
+        except MissingExtraError as error:
+            done["skipped"][f"validate {name}"] = str(error)
+    for name in recipe.exports:
+        done["export"][name] = ws.export(name)
+    return done

@@ -9,6 +9,7 @@ import pytest
 
 from rumorgraph.builders.relational.relations import TIES
 from rumorgraph.errors import InputError, RecipeError
+from rumorgraph.workspace.stances import update_stances
 from tests.builders.worlds import START, contents, rich_tables, workspace_of
 
 VERBS = {"support": "supports", "deny": "denies", "query": "queries", "comment": "comments"}
@@ -133,7 +134,7 @@ def world(request, tmp_path_factory):
     tables = rich_tables(request.param)
     workspace = workspace_of(tmp_path_factory.mktemp("world"), tables)
     workspace.recipe_path.write_text("[labels]\nstance = 'cues'\n")
-    workspace._label_stances()
+    update_stances(workspace)
     return workspace, tables, {row["post_id"]: row for row in workspace.sql("FROM stances")}
 
 

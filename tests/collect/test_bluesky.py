@@ -8,6 +8,7 @@ from rumorgraph.collectors.social.bluesky.records import post_row
 from rumorgraph.sandbox import World
 from rumorgraph.sandbox.server import Reply
 from rumorgraph.sandbox.services.bluesky.repos import did_document
+from rumorgraph.workspace.collecting import collect_urls
 from tests.collect.helpers import asked, assert_recovered, everything_in, pointed_at, rows
 
 SHARES_ONLY = dict.fromkeys(("replies", "quotes", "reposts", "profiles", "follows"), False)
@@ -185,7 +186,7 @@ def test_stories_that_are_posts_and_servers_that_users_name(serve, site):
     box.on_request = lambda request: (
         Reply(did_document(request.path[1:], "a", address)) if request.service == "plc" else None
     )
-    workspace._collect_urls(links)
+    collect_urls(workspace, links)
     found = """SELECT url, outcome, text FROM stories
                JOIN fetches ON subject = story_id AND fetches.kind = 'post'"""
     assert rows(workspace, found) == {

@@ -6,6 +6,7 @@ import pytest
 from rumorgraph.collectors.base import Scope
 from rumorgraph.sandbox import Faults, World
 from rumorgraph.sandbox.server import Reply
+from rumorgraph.workspace.collecting import new_session
 from tests.collect.helpers import rows, stop_after
 
 
@@ -87,7 +88,7 @@ def test_claims_without_a_url_are_searched_by_their_terms_up_to_the_cap(serve):
         change.replace("selected_claims", ranked)
         change.replace("selected_stories", [ranked[0] | {"story_id": "web:a"}])
     for _ in range(2):
-        session = workspace._session()
+        session = new_session(workspace)
         with session.running("collect"):
             session.run(session.platforms, Scope("terms"))
     assert sum("searchPosts" in entry.path for entry in box.log) == 2

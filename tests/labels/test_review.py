@@ -3,6 +3,8 @@ import csv
 import pytest
 from scipy.stats import binomtest
 
+from rumorgraph.workspace.reviewing import redact_sheets
+
 A, B = "https://news.example/story/a", "https://news.example/story/b"
 MOON = "The moon landing was filmed in a Nevada studio"
 
@@ -140,7 +142,7 @@ def test_redaction_takes_the_text_out_of_a_file_and_keeps_the_answers(disputed):
     (case,) = queue(disputed)
     case |= {"decision": "true", "my column": "kept"}
     path = write(disputed.workspace.path / "ana.csv", [case], delimiter=";")
-    disputed.workspace._redact_sheets(["x:1"])
+    redact_sheets(disputed.workspace, ["x:1"])
     assert read(path) == [case | {"url": "", "text": ""}]
     assert "private" not in (disputed.workspace.path / "review.csv").read_text()
 

@@ -5,6 +5,7 @@ from rumorgraph.collectors.http import Http, Reply
 from rumorgraph.collectors.http.guard import named_origins
 from rumorgraph.collectors.social import PLATFORMS
 from rumorgraph.recipe import Recipe
+from rumorgraph.workspace.collecting import new_session
 from tests.collect.helpers import expected, rows
 
 POST = "post_id, user_id, kind, parent_id, created_at"
@@ -43,7 +44,7 @@ def run_tasks(workspace, name, tasks):
     """Run tasks that the planner would not make, through the ordinary scheduler."""
     from rumorgraph.collectors.base import Scope
 
-    session = workspace._session()
+    session = new_session(workspace)
     (platform,) = (each for each in session.platforms if each.name == name)
     platform.plan = lambda db, scope: tasks
     with session.running("collect"):

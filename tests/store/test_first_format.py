@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 from rumorgraph import Workspace
 from rumorgraph.store.versions import checksums, find_version
+from rumorgraph.workspace.states import state
 
 FORGOTTEN = "bluesky:did:plc:2whktluy6hll22222222222s"
 
@@ -23,7 +24,7 @@ def test_a_workspace_in_the_first_format_opens_whole(tmp_path):
 
     with workspace.store.journal() as journal:
         released = find_version(journal, "v1").checksums
-    with workspace._state("v1") as snapshot, snapshot.connect() as db:
+    with state(workspace, "v1") as snapshot, snapshot.connect() as db:
         assert checksums(db, snapshot) == released
 
     assert workspace.export("propagation")["edges"] == 62

@@ -7,6 +7,7 @@ import pytest
 from rumorgraph.errors import InputError
 from rumorgraph.store import merge, migrations
 from rumorgraph.store.versions import checksums
+from rumorgraph.workspace.states import state
 from tests.store.crashes import interrupted
 
 
@@ -50,7 +51,7 @@ def test_a_version_copies_nothing_and_outlasts_growth_corrections_and_compaction
     ]
 
     assert exported(filled, "v1") == before
-    with filled._state("v1") as snapshot, snapshot.connect() as db:
+    with state(filled, "v1") as snapshot, snapshot.connect() as db:
         assert checksums(db, snapshot) == released["checksums"]
     assert filled.release("v2")["checksums"]["posts"] != released["checksums"]["posts"]
     with pytest.raises(InputError, match="never changes"):
