@@ -21,7 +21,7 @@ def data_list(folder: str, out: str) -> None:
     from torch_geometric.data import Data, InMemoryDataset
 
     from rumorgraph.graphs.convert import Arrays
-    from rumorgraph.graphs.convert_pyg import collated
+    from rumorgraph.graphs.convert.pyg import collated
 
     start = time.perf_counter()
     source = Arrays(Workspace(folder).graphs("propagation"))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rumorgraph.exporters.base import EVERYTHING, Exporter
-from rumorgraph.graphs.convert_dgl import dgl_graphs
+from rumorgraph.graphs.convert.dgl import dgl_graphs
 
 _HEADER, _HEADER_USED = 4096, 32  # a magic number, a version, a kind and a count, of 8 bytes each
 

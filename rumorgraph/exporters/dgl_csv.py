@@ -10,7 +10,7 @@ import numpy as np
 from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import EVERYTHING, Exporter
 from rumorgraph.graphs.convert import Packed
-from rumorgraph.graphs.convert_dgl import dgl_data
+from rumorgraph.graphs.convert.dgl import dgl_data
 
 
 class DglCsv(Exporter):

@@ -14,7 +14,7 @@ from rumorgraph.exporters.source import Source
 from rumorgraph.exporters.torchfile import Global, Streamed, save
 from rumorgraph.graphs import SPLITS
 from rumorgraph.graphs.convert import Packed, blocks
-from rumorgraph.graphs.convert_pyg import collated
+from rumorgraph.graphs.convert.pyg import collated
 from rumorgraph.resources import run_shards
 
 _DATA = Global("torch_geometric.data.data", "Data")

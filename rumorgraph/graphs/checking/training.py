@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from rumorgraph.errors import InputError
 from rumorgraph.graphs.checking.checker import Checker
 from rumorgraph.graphs.checking.facts import FACTS, entity_key, predicate_key
-from rumorgraph.graphs.credibility import TRUE_CLASSES
 from rumorgraph.graphs.encoding import Encoder, Training
+from rumorgraph.graphs.encoding.credibility import TRUE_CLASSES
+from rumorgraph.graphs.encoding.speakers import folds_of, with_folds
 from rumorgraph.graphs.graphset import GraphSet
-from rumorgraph.graphs.records import folds_of, with_folds
 from rumorgraph.graphs.spec import Feature
 
 _RELATION = "entity", "triple", "entity"

@@ -55,8 +55,8 @@ ENCODINGS: Registry[type[Encoder]] = Registry(
         "hashing": "rumorgraph.graphs.words:Hashed",
         "tfidf": "rumorgraph.graphs.words:TfIdf",
         "characters": "rumorgraph.graphs.characters:Characters",
-        "credibility": "rumorgraph.graphs.credibility:Credibility",
-        "speaker_history": "rumorgraph.graphs.records:SpeakerHistory",
+        "credibility": "rumorgraph.graphs.encoding.credibility:Credibility",
+        "speaker_history": "rumorgraph.graphs.encoding.speakers:SpeakerHistory",
         "checked": "rumorgraph.graphs.checking.training:Checked",
     },
 )
