@@ -11,7 +11,7 @@ from rumorgraph.collectors.base import Collector, Context, Scope, Task
 from rumorgraph.collectors.configured import platform_tables, source_tables
 from rumorgraph.collectors.http import Http
 from rumorgraph.collectors.http.guard import named_origins
-from rumorgraph.collectors.scheduler import Scheduler
+from rumorgraph.collectors.scheduling.scheduler import Scheduler
 from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.errors import ServiceError
 from rumorgraph.recipe import Recipe

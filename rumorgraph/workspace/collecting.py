@@ -17,7 +17,7 @@ from rumorgraph.workspace.layout import Result
 if TYPE_CHECKING:
     from rumorgraph.collectors.base import Scope
     from rumorgraph.collectors.session import Session
-    from rumorgraph.collectors.social.estimate import Progress
+    from rumorgraph.collectors.social.planning.estimate import Progress
     from rumorgraph.collectors.social.platform import Platform
     from rumorgraph.workspace import Workspace
 
@@ -166,7 +166,7 @@ def guard_spend(
     ws: "Workspace", session: "Session", platform: "Platform[Any]", scope: "Scope"
 ) -> None:
     """Stop before a large spend that would buy one class only."""
-    from rumorgraph.collectors.social.estimate import estimate
+    from rumorgraph.collectors.social.planning.estimate import estimate
 
     def spreading() -> set[str]:
         stories = _progress(ws, platform, scope.stories).values()
@@ -197,7 +197,7 @@ def guard_spend(
 def _progress(
     ws: "Workspace", platform: "Platform[Any]", stories: Mapping[str, str]
 ) -> dict[str, "Progress"]:
-    from rumorgraph.collectors.social.estimate import progress
+    from rumorgraph.collectors.social.planning.estimate import progress
     from rumorgraph.store.tasks.log import TaskLog
 
     with ws.store.journal() as journal, ws.store.reading() as db:
@@ -206,7 +206,7 @@ def _progress(
 
 
 def _estimate(ws: "Workspace", session: "Session") -> Result:
-    from rumorgraph.collectors.social.estimate import estimate
+    from rumorgraph.collectors.social.planning.estimate import estimate
 
     wanted = wanted_stories(ws)
     with ws.store.journal() as journal:
@@ -235,7 +235,7 @@ def changes_since(ws: "Workspace", before: Mapping[str, int]) -> Result:
 
 
 def source_health(ws: "Workspace") -> list[str]:
-    from rumorgraph.collectors.factchecks.health import source_warnings
+    from rumorgraph.collectors.factchecks.sources.health import source_warnings
 
     with ws.store.reading() as db:
         return source_warnings(db)

@@ -29,7 +29,7 @@ def refresh(ws: "Workspace", *, deletions: bool = True) -> Result:
     Without `deletions`, stored posts are checked only in the stories that are still spreading.
     An interrupted refresh is finished by the next call.
     """
-    from rumorgraph.collectors.social.revisits import due_stories, settled_stories
+    from rumorgraph.collectors.social.planning.revisits import due_stories, settled_stories
 
     session = collecting.new_session(ws)
     recipe, platforms = session.context.recipe, session.platforms
@@ -90,7 +90,7 @@ def _labels(ws: "Workspace") -> dict[str, str]:
 def _begin_visit(ws: "Workspace", session: "Session") -> tuple["Scope", float]:
     """An interrupted refresh, or else a new one; and the data's time at the last."""
     from rumorgraph.collectors.base import Scope
-    from rumorgraph.collectors.social.revisits import clock
+    from rumorgraph.collectors.social.planning.revisits import clock
     from rumorgraph.store.tasks.log import TaskLog
 
     journal = session.scheduler.journal
@@ -107,7 +107,7 @@ def _begin_visit(ws: "Workspace", session: "Session") -> tuple["Scope", float]:
 
 
 def _end_visit(ws: "Workspace", session: "Session") -> None:
-    from rumorgraph.collectors.social.revisits import clock
+    from rumorgraph.collectors.social.planning.revisits import clock
     from rumorgraph.store.tasks.log import TaskLog
 
     with ws.store.reading() as db, atomic(session.scheduler.journal) as journal:

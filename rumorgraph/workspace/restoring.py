@@ -163,7 +163,7 @@ def _read_release(folder: Path) -> tuple[dict[str, Any], dict[str, "pa.Table"]]:
 
 
 def _estimate(platforms: list[Any], shared: Mapping[str, "pa.Table"]) -> Result:
-    from rumorgraph.collectors.social.estimate import seconds
+    from rumorgraph.collectors.social.planning.estimate import seconds
 
     each = {}
     with database() as db:

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rumorgraph.collectors.base import Job, Task
-from rumorgraph.collectors.display import Display
-from rumorgraph.collectors.queue import FairQueue
-from rumorgraph.collectors.service import Tally
-from rumorgraph.collectors.social.allowance import level
+from rumorgraph.collectors.scheduling.display import Display
+from rumorgraph.collectors.scheduling.queue import FairQueue
+from rumorgraph.collectors.scheduling.service import Tally
 from rumorgraph.collectors.social.bluesky.collector import Bluesky
-from rumorgraph.collectors.social.follows import _cheaper_listed
-from rumorgraph.collectors.social.terms import key_terms
+from rumorgraph.collectors.social.planning.allowance import level
+from rumorgraph.collectors.social.planning.follows import _cheaper_listed
+from rumorgraph.collectors.social.planning.terms import key_terms
 from rumorgraph.store.tasks import spend, tables
 from rumorgraph.store.tasks.log import Entry, TaskLog
 from rumorgraph.store.tasks.spend import Ledger

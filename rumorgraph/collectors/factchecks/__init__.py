@@ -7,7 +7,7 @@ from rumorgraph.registry import Registry
 if TYPE_CHECKING:
     from rumorgraph.collectors.base import Collector
 
-_HERE = "rumorgraph.collectors.factchecks"
+_HERE = "rumorgraph.collectors.factchecks.sources"
 
 SOURCES: Registry[type["Collector"]] = Registry(
     "source",

@@ -7,7 +7,7 @@ from typing import ClassVar, TypeVar
 from rumorgraph.collectors.base import Collector, Context, Job, Page, Scope, Task
 from rumorgraph.collectors.http import Reply
 from rumorgraph.collectors.page import Row
-from rumorgraph.collectors.social.checks import compare_list, keep_changes
+from rumorgraph.collectors.social.changes import compare_list, keep_changes
 from rumorgraph.collectors.social.options import PaidOptions, PlatformOptions
 from rumorgraph.store import Database
 from rumorgraph.store.tasks.work import CHECKS
@@ -94,12 +94,12 @@ class Platform(Collector[OptionsT]):
         self.stories_at, self._stories_of = dict(at), dict(of)
 
     def plan(self, db: Database, scope: Scope) -> Iterable[Task]:
-        from rumorgraph.collectors.social.planning import plan
+        from rumorgraph.collectors.social.planning.stages import plan
 
         return plan(self, db, scope)
 
     def conclude(self, db: Database, scope: Scope) -> Page:
-        from rumorgraph.collectors.social.concluding import conclude
+        from rumorgraph.collectors.social.planning.concluding import conclude
 
         return conclude(self, db, scope) if scope.stage in ("posts", "restore") else Page()
 

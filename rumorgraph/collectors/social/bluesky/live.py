@@ -13,13 +13,12 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
 from rumorgraph.collectors.base import Page, Scope
-from rumorgraph.collectors.display import status
-from rumorgraph.collectors.exchange import MALFORMED
 from rumorgraph.collectors.http.failures import pause
 from rumorgraph.collectors.http.guard import Origin
 from rumorgraph.collectors.page import Row
+from rumorgraph.collectors.scheduling.display import status
+from rumorgraph.collectors.scheduling.exchange import MALFORMED
 from rumorgraph.collectors.session import Session, stopping_on_interrupt
-from rumorgraph.collectors.social import cascades
 from rumorgraph.collectors.social.bluesky.collector import Bluesky
 from rumorgraph.collectors.social.bluesky.records import (
     POST,
@@ -30,6 +29,7 @@ from rumorgraph.collectors.social.bluesky.records import (
     repost_row,
     reposted,
 )
+from rumorgraph.collectors.social.planning import cascades
 from rumorgraph.errors import RecipeError, ServiceError
 from rumorgraph.store import Database
 from rumorgraph.store.tasks import tables

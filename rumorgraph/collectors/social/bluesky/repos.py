@@ -21,7 +21,7 @@ from rumorgraph.collectors.social.bluesky.records import (
     reposted,
 )
 from rumorgraph.collectors.social.bluesky.xrpc import answer
-from rumorgraph.collectors.social.checks import NOT_THERE
+from rumorgraph.collectors.social.changes import NOT_THERE
 from rumorgraph.schema.ids import content_id
 from rumorgraph.store import Database
 

@@ -4,15 +4,13 @@ import math
 import re
 from collections import Counter
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rumorgraph.collectors.base import Scope, Task
-from rumorgraph.collectors.social.cascades import tuples
+from rumorgraph.collectors.social.planning.cascades import tuples
+from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.store import Database
 from rumorgraph.store.sql import scalar
-
-if TYPE_CHECKING:
-    from rumorgraph.collectors.social.platform import Platform
 
 TERMS = 4  # every term must match, so more of them find less
 
@@ -42,7 +40,7 @@ def key_terms(text: str, frequency: Counter[str], claims: int) -> list[str]:
     return [term for term in scores if term in best]
 
 
-def term_tasks(platform: "Platform[Any]", db: Database, scope: Scope) -> list[Task]:
+def term_tasks(platform: Platform[Any], db: Database, scope: Scope) -> list[Task]:
     recipe, options = platform.context.recipe, platform.options
     if not (platform.does("terms") and recipe.labels.align):  # only the model can judge a hit
         return []

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from rumorgraph.collectors.base import Job, Page, Scope, Task
-from rumorgraph.collectors.factchecks.source import Source
+from rumorgraph.collectors.factchecks.sources.base import Source
 from rumorgraph.collectors.http import Reply, Retry
 from rumorgraph.recipe import Section
 from rumorgraph.recipe.claims import WebAddress

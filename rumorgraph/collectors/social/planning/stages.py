@@ -2,27 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rumorgraph.collectors.base import Job, Scope, Task
-from rumorgraph.collectors.social import cascades
-from rumorgraph.collectors.social.allowance import rooms
-from rumorgraph.collectors.social.cascades import Story
-from rumorgraph.collectors.social.checks import check_tasks
-from rumorgraph.collectors.social.follows import follow_tasks
-from rumorgraph.collectors.social.terms import term_tasks
-from rumorgraph.collectors.social.wants import Want, search_args, searchable, wants
+from rumorgraph.collectors.social.planning import cascades
+from rumorgraph.collectors.social.planning.allowance import rooms
+from rumorgraph.collectors.social.planning.cascades import Story
+from rumorgraph.collectors.social.planning.checks import check_tasks
+from rumorgraph.collectors.social.planning.follows import follow_tasks
+from rumorgraph.collectors.social.planning.terms import term_tasks
+from rumorgraph.collectors.social.planning.wants import Want, search_args, searchable, wants
+from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.schema.ids import REPOST
 from rumorgraph.store import Database
 from rumorgraph.store.tasks.spend import millionths
 
-if TYPE_CHECKING:
-    from rumorgraph.collectors.social.platform import Platform
-
 COUNT_SHARE = 0.1  # the most of a budget that goes on counting
 
 
-def plan(platform: "Platform[Any]", db: Database, scope: Scope) -> Iterable[Task]:
+def plan(platform: Platform[Any], db: Database, scope: Scope) -> Iterable[Task]:
     if scope.stage == "stories":
         # The labeler reads a post to judge it. Where posts cost money, only chosen ones are bought.
         return [] if platform.paid else _named_posts(platform, db)
@@ -51,7 +49,7 @@ def _asked(db: Database, kind: str) -> set[str]:
     return {subject for (subject,) in rows}
 
 
-def _counts(platform: "Platform[Any]", db: Database, stories: list[Story]) -> list[Task]:
+def _counts(platform: Platform[Any], db: Database, stories: list[Story]) -> list[Task]:
     if not (platform.does("count") and platform.ledger):
         return []
     counted = _asked(db, "count")
@@ -63,7 +61,7 @@ def _counts(platform: "Platform[Any]", db: Database, stories: list[Story]) -> li
     return [Task("count", s.id, search_args(s), story=s.id, label=s.label) for s in new]
 
 
-def _named_posts(platform: "Platform[Any]", db: Database) -> list[Task]:
+def _named_posts(platform: Platform[Any], db: Database) -> list[Task]:
     if not platform.does("post"):
         return []
     rows = db.execute(
@@ -74,7 +72,7 @@ def _named_posts(platform: "Platform[Any]", db: Database) -> list[Task]:
     return [Task("post", post) for row in rows if (post := platform.post_of(*row))]
 
 
-def _story_posts(platform: "Platform[Any]", db: Database, stories: list[Story]) -> list[Task]:
+def _story_posts(platform: Platform[Any], db: Database, stories: list[Story]) -> list[Task]:
     asked = _asked(db, "post")
     return [
         Task("post", story.post, story=story.id, label=story.label)
@@ -84,7 +82,7 @@ def _story_posts(platform: "Platform[Any]", db: Database, stories: list[Story]) 
 
 
 def _spread(
-    platform: "Platform[Any]", db: Database, scope: Scope, stories: list[Story]
+    platform: Platform[Any], db: Database, scope: Scope, stories: list[Story]
 ) -> list[Task]:
     wanted = wants(platform, db, scope, stories)
     room = rooms(platform, scope, stories, wanted)
@@ -98,14 +96,14 @@ def _spread(
     return [task for task in tasks.values() if _affordable(platform, task)]
 
 
-def _affordable(platform: "Platform[Any]", task: Task) -> bool:
+def _affordable(platform: Platform[Any], task: Task) -> bool:
     """Whether the budget covers the smallest page that the platform sells."""
     if not (platform.paid and platform.ledger):
         return True
     return millionths(platform.cost(Job(task.kind, (task,), room=1))) <= platform.ledger.left
 
 
-def _granted(platform: "Platform[Any]", groups: list[list[Want]], room: int) -> Iterator[Task]:
+def _granted(platform: Platform[Any], groups: list[list[Want]], room: int) -> Iterator[Task]:
     """Each group may take all the room that the groups before it are not expected to need."""
     for group in groups:
         if room <= 0:
@@ -122,7 +120,7 @@ def _granted(platform: "Platform[Any]", groups: list[list[Want]], room: int) -> 
         room -= expected
 
 
-def _hydration(platform: "Platform[Any]", db: Database, stories: str) -> list[Task]:
+def _hydration(platform: Platform[Any], db: Database, stories: str) -> list[Task]:
     """Posts known only by id, in the stories that a table lists. Stories and classes take turns."""
     if not platform.does("post"):
         return []
@@ -144,7 +142,7 @@ def _hydration(platform: "Platform[Any]", db: Database, stories: str) -> list[Ta
     return [Task("post", post, label=label) for post, label in rows]
 
 
-def _people(platform: "Platform[Any]", db: Database) -> Iterator[Task]:
+def _people(platform: Platform[Any], db: Database) -> Iterator[Task]:
     for kind, lacking, limit in (
         ("profile", "follower_count IS NULL", None),
         ("timeline", "true", platform.options.timeline_posts),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from rumorgraph.collectors.base import Job, Page, Scope, Task
-from rumorgraph.collectors.factchecks.source import Source
+from rumorgraph.collectors.factchecks.sources.base import Source
 from rumorgraph.collectors.http import Reply, Retry
 from rumorgraph.errors import ServiceError
 from rumorgraph.recipe import Section

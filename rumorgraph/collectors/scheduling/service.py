@@ -9,12 +9,12 @@ from typing import Any
 import orjson
 
 from rumorgraph.collectors.base import Collector
-from rumorgraph.collectors.exchange import Answer
 from rumorgraph.collectors.http import Refused, Retry, Wait, scrub
 from rumorgraph.collectors.http.failures import pause
 from rumorgraph.collectors.page import Page
-from rumorgraph.collectors.pending import Pending
-from rumorgraph.collectors.queue import FairQueue, Lane
+from rumorgraph.collectors.scheduling.exchange import Answer
+from rumorgraph.collectors.scheduling.pending import Pending
+from rumorgraph.collectors.scheduling.queue import FairQueue, Lane
 from rumorgraph.errors import CredentialsError, ServiceError
 from rumorgraph.store.tasks.log import Entry, TaskLog, counted
 from rumorgraph.store.tasks.replies import Replies

@@ -15,12 +15,12 @@ from datetime import UTC, datetime
 from functools import partial
 
 from rumorgraph.collectors.base import Collector, Scope
-from rumorgraph.collectors.display import Display, status
-from rumorgraph.collectors.exchange import MALFORMED, Answer, exchange, read_again
 from rumorgraph.collectors.http import Refused, Retry
-from rumorgraph.collectors.pending import Pending
-from rumorgraph.collectors.service import Flight, Service, Tally
-from rumorgraph.collectors.workers import Workers
+from rumorgraph.collectors.scheduling.display import Display, status
+from rumorgraph.collectors.scheduling.exchange import MALFORMED, Answer, exchange, read_again
+from rumorgraph.collectors.scheduling.pending import Pending
+from rumorgraph.collectors.scheduling.service import Flight, Service, Tally
+from rumorgraph.collectors.scheduling.workers import Workers
 from rumorgraph.errors import RumorgraphError
 from rumorgraph.store import Database, Store
 from rumorgraph.store.journal import atomic

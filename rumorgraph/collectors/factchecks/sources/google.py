@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from rumorgraph.collectors.base import Job, Page, Scope, Task
 from rumorgraph.collectors.factchecks.records import find_rulings
-from rumorgraph.collectors.factchecks.source import Source
+from rumorgraph.collectors.factchecks.sources.base import Source
 from rumorgraph.collectors.factchecks.wanted import Wanted
 from rumorgraph.collectors.http import Reply, credential
 from rumorgraph.errors import CredentialsError

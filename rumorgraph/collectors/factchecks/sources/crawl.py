@@ -7,7 +7,7 @@ from pydantic import Field
 from rumorgraph.collectors.base import Job, Page
 from rumorgraph.collectors.factchecks.pages import page_rulings
 from rumorgraph.collectors.factchecks.rules import SiteRule
-from rumorgraph.collectors.factchecks.walking import Walker, WalkOptions
+from rumorgraph.collectors.factchecks.sources.walking import Walker, WalkOptions
 from rumorgraph.collectors.http import Reply
 from rumorgraph.collectors.web.indexes import Entry, Index
 from rumorgraph.collectors.web.markup import parse_html

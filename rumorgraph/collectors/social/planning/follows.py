@@ -6,16 +6,14 @@ against a batch of others, which answers for both directions at once.
 
 from collections import defaultdict
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from rumorgraph.collectors.base import Task
+from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.schema.ids import content_id
 from rumorgraph.store import Database
-
-if TYPE_CHECKING:
-    from rumorgraph.collectors.social.platform import Platform
 
 _SHARERS = """
     SELECT story_id, label, user_id, following_count FROM (
@@ -30,7 +28,7 @@ _SHARERS = """
 """
 
 
-def follow_tasks(platform: "Platform[Any]", db: Database) -> list[Task]:
+def follow_tasks(platform: Platform[Any], db: Database) -> list[Task]:
     if not platform.does("follows"):
         return []
     most = platform.options.max_follows_per_user
@@ -77,7 +75,7 @@ def follow_tasks(platform: "Platform[Any]", db: Database) -> list[Task]:
 
 
 def _cheaper_listed(
-    platform: "Platform[Any]", others: dict[str, int], following: dict[str, int | None]
+    platform: Platform[Any], others: dict[str, int], following: dict[str, int | None]
 ) -> set[str]:
     if not platform.relations:
         return set(others)

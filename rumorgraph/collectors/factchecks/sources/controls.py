@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rumorgraph.collectors.base import Job, Page, Scope
 from rumorgraph.collectors.factchecks.candidates import CONTROL, story_row
-from rumorgraph.collectors.factchecks.walking import Listed, Walker, WalkOptions
+from rumorgraph.collectors.factchecks.sources.walking import Listed, Walker, WalkOptions
 from rumorgraph.collectors.http import Reply
 from rumorgraph.recipe.claims import WebAddress
 from rumorgraph.store import Database

@@ -1,19 +1,17 @@
 """What follows from a platform's posts: each story's shares, and how complete its cascade is."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rumorgraph.collectors.base import Page, Scope
-from rumorgraph.collectors.social import cascades
-from rumorgraph.collectors.social.cascades import LISTS
-from rumorgraph.collectors.social.checks import NOT_THERE
-from rumorgraph.collectors.social.wants import searchable, wants
+from rumorgraph.collectors.social.changes import NOT_THERE
+from rumorgraph.collectors.social.planning import cascades
+from rumorgraph.collectors.social.planning.cascades import LISTS
+from rumorgraph.collectors.social.planning.wants import searchable, wants
+from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
 from rumorgraph.store.tasks.work import FAILED, LIMIT, OK, OVER_BUDGET
-
-if TYPE_CHECKING:
-    from rumorgraph.collectors.social.platform import Platform
 
 UNFINISHED = "unfinished"
 
@@ -45,7 +43,7 @@ _SHORTFALLS = f"""
 """
 
 
-def conclude(platform: "Platform[Any]", db: Database, scope: Scope) -> Page:
+def conclude(platform: Platform[Any], db: Database, scope: Scope) -> Page:
     cascades.load(platform, db, scope)
     page = Page()
     if scope.stage == "restore":

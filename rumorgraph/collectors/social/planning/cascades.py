@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from rumorgraph.collectors.base import Scope
+from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.store import Database
-
-if TYPE_CHECKING:
-    from rumorgraph.collectors.social.platform import Platform
 
 # Each list below a post, with the column that counts it and the kind of post in it.
 LISTS = {
@@ -48,7 +46,7 @@ class Story:
     size: int  # posts so far
 
 
-def load(platform: "Platform[Any]", db: Database, scope: Scope) -> list[Story]:
+def load(platform: Platform[Any], db: Database, scope: Scope) -> list[Story]:
     """Make `wanted` and `cascade`, and give the stories, most wanted first."""
     if not db.execute("FROM duckdb_tables() WHERE table_name = 'cascade'").fetchall():
         wanted = {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from rumorgraph.collectors.service import Service
+from rumorgraph.collectors.scheduling.service import Service
 from rumorgraph.store.tasks.spend import MILLION
 
 

@@ -3,17 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rumorgraph.collectors.base import Scope, Task
-from rumorgraph.collectors.social.cascades import LISTS, Story, tuples
+from rumorgraph.collectors.social.planning.cascades import LISTS, Story, tuples
+from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.schema.ids import REPOST
 from rumorgraph.store import Database
 from rumorgraph.store.tasks.work import LIMIT
 from rumorgraph.urls import canonical_url, unwrap
-
-if TYPE_CHECKING:
-    from rumorgraph.collectors.social.platform import Platform
 
 LEAD = timedelta(days=30)  # how long before its first known date a story may have spread
 OVERLAP = timedelta(days=1)  # search lags, so a refresh looks this far behind its newest hit
@@ -74,12 +72,12 @@ def search_args(story: Story) -> dict[str, Any]:
     return {"url": url, "canonical": canonical_url(url), "since": since}
 
 
-def searchable(platform: "Platform[Any]", story: Story) -> bool:
+def searchable(platform: Platform[Any], story: Story) -> bool:
     return bool(story.url and not story.post and platform.does("shares"))
 
 
 def wants(
-    platform: "Platform[Any]", db: Database, scope: Scope, stories: list[Story]
+    platform: Platform[Any], db: Database, scope: Scope, stories: list[Story]
 ) -> dict[str, list[list[Want]]]:
     """For each story, its wants in groups of equal standing, the most pressing first."""
     found: defaultdict[str, list[list[Want]]] = defaultdict(list)
@@ -135,7 +133,7 @@ def _newest(db: Database) -> dict[str, Any]:
     return {story: rest for story, *rest in tuples(db.sql(query, params=[OVERLAP]))}
 
 
-def _lists(platform: "Platform[Any]", db: Database, scope: Scope) -> list[tuple[str, str, Want]]:
+def _lists(platform: Platform[Any], db: Database, scope: Scope) -> list[tuple[str, str, Want]]:
     lists = " UNION ALL ".join(
         f"SELECT *, '{name}' AS list, {count} AS total FROM cascade WHERE kind != 'repost'"
         for name, (count, _) in LISTS.items()

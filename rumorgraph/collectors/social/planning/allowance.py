@@ -3,24 +3,22 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rumorgraph.collectors.base import Scope
-from rumorgraph.collectors.social.cascades import Story
 from rumorgraph.collectors.social.options import PaidOptions
-from rumorgraph.collectors.social.wants import Want
+from rumorgraph.collectors.social.planning.cascades import Story
+from rumorgraph.collectors.social.planning.wants import Want
+from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.store.tasks.spend import millionths
-
-if TYPE_CHECKING:
-    from rumorgraph.collectors.social.platform import Platform
 
 SPREAD = 4  # posts expected in a cascade for each that a search counts; later rounds correct it
 
 
 def rooms(
-    platform: "Platform[Any]",
+    platform: Platform[Any],
     scope: Scope,
     stories: Sequence[Story],
     wants: Mapping[str, list[list[Want]]],

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
-from rumorgraph.collectors.social.cascades import LISTS
+from rumorgraph.collectors.social.planning.cascades import LISTS
 from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.store import Database
 from rumorgraph.store.tasks import tables

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 from pydantic import Field
 
 from rumorgraph.collectors.base import Job, Page, Scope, Task
-from rumorgraph.collectors.factchecks.source import Source
+from rumorgraph.collectors.factchecks.sources.base import Source
 from rumorgraph.collectors.http import Reply, Retry
 from rumorgraph.collectors.web.indexes import (
     MAX_SITEMAP_BYTES,

@@ -1,0 +1,1 @@
+"""Runs any collector: order, concurrency, retries, paging, budget, journal and tables."""
