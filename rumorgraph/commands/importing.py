@@ -4,13 +4,16 @@ from typing import Any
 
 import click
 
-from rumorgraph.commands.common import Outcome, command, counts, given, reasons, workspace
+from rumorgraph.commands import options
+from rumorgraph.commands.base import Outcome, command, workspace
+from rumorgraph.commands.labelling import describe_conflicts
+from rumorgraph.commands.showing import counts, reasons, things, wrapped
 
 
 def _column_map(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> Any:
     for pair in pairs:
         if "=" not in pair:
-            raise click.BadParameter(f"{pair!r} is not COLUMN=HEADER")
+            raise click.BadParameter(f"{pair!r} is not COLUMN=HEADER, such as text=Message.")
     return {name.strip(): header for name, header in (p.split("=", 1) for p in pairs)} or None
 
 
@@ -20,9 +23,10 @@ def _column_map(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -
     "import twarc search.jsonl.gz",
     'import posts posts.xlsx --platform x --map "created_at=Sent on"',
     name="import",
+    shards=True,
 )
-@click.argument("format")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.argument("format", shell_complete=options.names_in("collectors.archives:FORMATS"))
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
 @click.option("--dataset", metavar="NAME", help="What to call the set in the workspace.")
 @click.option("--platform", metavar="NAME", help="The prefix for a table's post and user ids.")
 @click.option(
@@ -33,13 +37,23 @@ def _column_map(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -
     help="Which of the file's headers holds a column. Repeatable.",
 )
 @click.option(
-    "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read 03/04/2020."
+    "--dates", type=options.OneOf("day-first", "month-first"), help="How to read 03/04/2020."
 )
 @click.option("--encoding", metavar="NAME", help="A table's encoding. Default: UTF-8.")
 @click.option("--sheet", metavar="NAME", help="Which sheet of a workbook to read.")
-@click.option("--set-aside", metavar="FILE", help="Write bad rows here, and import the rest.")
-@click.option("--max-unpacked-gb", type=float, help="The most that an archive may unpack to.")
-def import_(format: str, paths: tuple[str, ...], **options: Any) -> Outcome:
+@click.option(
+    "--set-aside",
+    type=options.FILE,
+    metavar="FILE",
+    help="Write bad rows here, and import the rest.",
+)
+@click.option(
+    "--max-unpacked-gb",
+    type=float,
+    metavar="N",
+    help="The most that an archive may unpack to. Default: 100 times its size.",
+)
+def import_(format: str, paths: tuple[str, ...], **given: Any) -> Outcome:
     """Read a published dataset or your own files.
 
     A PATH is a file, a folder or an archive. Creates the workspace if there is none.
@@ -54,17 +68,11 @@ def import_(format: str, paths: tuple[str, ...], **options: Any) -> Outcome:
       texts        liar, isot, fa-kes, horne, fnc1, emergent
       reviews      yelp, op-spam
     """
-    found = workspace().import_(format, *paths, **given(**options))
+    found = workspace().import_(format, *paths, **options.given(**given))
     if not found["changed"]:
         return Outcome(found, ["This input has been imported already. Nothing changed."])
-    tables = found["tables"]
-    lines = [f"Imported {', '.join(found['datasets']) or format}: {counts(tables)}."]
+    lines = [f"Imported {', '.join(found['datasets']) or format}: {things(found['tables'])}."]
     lines += [f"Task {task}: {counts(labels)}." for task, labels in found["labels"].items()]
     lines += reasons("Repaired, flagged or dropped", found["counted"])
-    if found["label_conflicts"]:
-        lines.append(
-            "Stories in the workspace with conflicting labels, which are all kept: "
-            f'{found["label_conflicts"]:,}. See `sql "FROM label_conflicts"`.'
-        )
-    following = "build propagation" if "shares" in tables else "status"
-    return Outcome(found, lines + found["notes"], "label" if "factchecks" in tables else following)
+    lines += describe_conflicts(found) + wrapped(found["notes"])
+    return Outcome(found, lines, ["label"] if "factchecks" in found["tables"] else ())

@@ -4,9 +4,14 @@ from pathlib import Path
 
 import click
 
-from rumorgraph.commands.collecting import describe_collect, resumable
-from rumorgraph.commands.common import Outcome, command, table, workspace
+from rumorgraph.commands import options
+from rumorgraph.commands.base import Outcome, command, workspace
+from rumorgraph.commands.collecting import cost, describe_collect
+from rumorgraph.commands.running import describe_skipped
+from rumorgraph.commands.showing import Result, figures, things
+from rumorgraph.commands.versioning import describe_purge
 from rumorgraph.errors import LockedError
+from rumorgraph.wording import amount
 
 INCOMPLETE = 3
 
@@ -15,7 +20,7 @@ class Busy(click.ClickException):
     exit_code = 4
 
 
-@command("refresh", "refresh --quiet", "refresh --json")
+@command("refresh", "refresh --quiet", "refresh --no-deletions --json", shards=True)
 @click.option("--quiet", is_flag=True, help="Print nothing unless something needs attention.")
 @click.option(
     "--deletions/--no-deletions",
@@ -29,47 +34,62 @@ def refresh(quiet: bool, deletions: bool) -> Outcome:
     another process is writing to the workspace.
     """
     try:
-        with resumable():
-            done = workspace().refresh(deletions=deletions)
+        done = workspace().refresh(deletions=deletions)
     except LockedError as error:
         raise Busy(str(error)) from None
+    if not done["complete"]:
+        return Outcome(done, _describe_refresh(done), ["status"], INCOMPLETE)
+    calm = not (done["collect"]["warnings"] or done["deleted"]["exports"])
+    return Outcome(done, [] if quiet and calm else _describe_refresh(done))
+
+
+def _describe_refresh(done: Result) -> list[str]:
     deleted = done["deleted"]
-    rebuilt = [name for name, built in done["build"].items() if built["changed"]]
-    lines = [
-        *describe_collect(done["collect"]),
-        f"Revisited {done['revisited']:,} stories; {done['labels_changed']:,} labels changed.",
-        f"Purged {deleted['posts']:,} posts and {deleted['users']:,} users deleted at the source.",
-        *(f"  The export in {each['out']} holds some of them." for each in deleted["exports"]),
-        *([f"The purge is unfinished: {deleted['unfinished']}."] if deleted["unfinished"] else []),
-        f"Graphs brought up to date: {', '.join(rebuilt) or 'none needed it'}.",
-        *(f"Skipped {step}: {why}" for step, why in done["skipped"].items()),
-    ]
-    calm = done["complete"] and not (done["collect"]["warnings"] or deleted["exports"])
-    code = 0 if done["complete"] else INCOMPLETE
-    return Outcome(done, [] if quiet and calm else lines, exit_code=code)
+    lines = describe_collect(done["collect"])
+    lines.append(
+        f"Revisited {amount(done['revisited'], 'stories')}; "
+        f"{amount(done['labels_changed'], 'labels')} changed."
+    )
+    if deleted["posts"] or deleted["users"]:
+        lines.append(f"Deleted at the source, and purged: {things(deleted, 'posts')}.")
+    lines += describe_purge(deleted)
+    for step, verb in (("build", "Built"), ("validate", "Validated"), ("export", "Exported")):
+        if names := [name for name, made in done[step].items() if made["changed"]]:
+            lines.append(f"{verb} again: {', '.join(names)}.")
+    for name, result in done["validate"].items():
+        if result["changed"] and result["leaks"]:
+            lines.append(f"The audit of {name} found leaks: {', '.join(result['leaks'])}.")
+    return lines + _describe_left(done) + describe_skipped(done)
 
 
-@command("restore ../release-v1 --estimate", "restore ../release-v1")
-@click.argument("release", type=click.Path(path_type=Path))
-@click.option("--estimate", is_flag=True, help="Send nothing; give requests, hours and dollars.")
+@command("-C rebuilt restore v1-ids --estimate", "-C rebuilt restore v1-ids")
+@click.argument("release", type=options.DIR)
+@options.estimate
 def restore(release: Path, estimate: bool) -> Outcome:
-    """Rebuild a shareable release in this folder, with your own credentials.
+    """Rebuild someone's release from its ids, with your own credentials.
 
+    RELEASE is the folder that `release --shareable` wrote. The workspace must be new or empty.
     Exits with 3 if failures or the budget left posts unfetched; running it again goes on.
     """
-    with resumable():
-        done = workspace().restore(release, estimate=estimate)
+    done = workspace().restore(release, estimate=estimate)
+    again = ["restore", str(release)]
     if estimate:
-        rows = [{"platform": name} | figures for name, figures in done["platforms"].items()]
-        return Outcome(done, [f"Restoring {done['version']} takes at most:", *table(rows)])
+        lines = [f"Restoring {done['version']} takes at most {cost(done)}."]
+        for name, each in done["platforms"].items():
+            lines.append(f"  {name}: {things(each, 'posts')}")
+        return Outcome(done, lines, again)
     lines = [
         *describe_collect(done["collect"])[1:],
         f"Restored {done['version']}. What did not come back, by class:",
-        *table([{"class": label} | figures for label, figures in done["loss"].items()]),
+        *figures([{"class": label} | row for label, row in done["loss"].items()]),
     ]
     if keys := ", ".join(done["keys_left_out"]):
         lines.append(f"These keys name a path, server or model, and were not taken: {keys}.")
     if done["left"]:
-        lines.append(f"{done['left']:,} of them failed or lacked budget. Run this again for those.")
-        return Outcome(done, lines, exit_code=INCOMPLETE)
-    return Outcome(done, lines, "status")
+        return Outcome(done, lines + _describe_left(done), again, INCOMPLETE)
+    return Outcome(done, lines + describe_skipped(done))
+
+
+def _describe_left(done: Result) -> list[str]:
+    left = amount(done["left"], "fetches")
+    return [f"{left} failed or lacked budget, and will be tried again."] if done["left"] else []

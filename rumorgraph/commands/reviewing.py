@@ -1,41 +1,56 @@
 """`review` and `explain`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
-from rumorgraph.commands.common import Outcome, command, table, workspace
+from rumorgraph.commands import options
+from rumorgraph.commands.base import Outcome, command, workspace
 from rumorgraph.commands.labelling import describe_label
+from rumorgraph.commands.showing import Result, table
+from rumorgraph.wording import amount
 
-Result = dict[str, Any]
 
-
-@command("review", "review review.csv", "review --sample 100", "review ana.csv ben.csv")
-@click.argument("answers", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(path_type=Path), help="The file to write.")
+@command("review", "review review.csv", "review --sample 100", "review sample.csv --reviewer me")
+@click.argument("answers", nargs=-1, type=options.FILE)
+@click.option(
+    "--out",
+    type=options.FILE,
+    metavar="FILE",
+    help="The file to write. Default: review.csv or sample.csv in the workspace.",
+)
 @click.option(
     "--sample",
     type=click.IntRange(min=1),
     metavar="N",
     help="Write a blind sample of N labels, whose answers measure their precision.",
 )
-@click.option("--seed", default=0, help="Another number draws another sample.")
-@click.option("--reviewer", help="Who answered, where the reviewer column is empty.")
-def review(answers: tuple[Path, ...], **options: Any) -> Outcome:
-    """Write doubtful cases to a CSV file, or read the files of ANSWERS back."""
-    result = workspace().review(*answers, **options)
+@click.option("--seed", default=0, metavar="N", help="Another number draws another sample.")
+@click.option(
+    "--reviewer", metavar="NAME", help="Who answered, where the reviewer column is empty."
+)
+def review(answers: tuple[Path, ...], **given: Any) -> Outcome:
+    """Exchange doubtful labels with a person, through CSV files.
+
+    Without ANSWERS it writes the cases to a file. Fill in the file's decision column, and give it
+    back as ANSWERS. Give several people's files together to see how far they agree.
+    """
+    result = workspace().review(*answers, **given)
     if not answers:
-        lines = [f"Cases written to {result['path']}: {result['cases']:,}."]
+        lines = [f"Wrote {amount(result['cases'], 'cases')} to {result['path']}."]
         if not result["cases"]:
             return Outcome(result, lines)
         lines.append(
             f"In the decision column, give each story one of: {', '.join(result['choices'])}."
         )
-        return Outcome(result, lines, f"review {shlex.quote(result['path'])}")
-    lines = [f"Stories decided: {result['decisions']:,}."] if not result["samples"] else []
-    lines += [f"Rows left blank: {result['blank']:,}."] if result["blank"] else []
+        return Outcome(result, lines, ["review", result["path"]])
+    lines = [f"Decided {amount(result['decisions'], 'stories')}."] if not result["samples"] else []
+    lines += (
+        [f"Passed over {amount(result['blank'], 'rows')} without a decision."]
+        if result["blank"]
+        else []
+    )
     lines += describe_label(result["labelled"]) if result["labelled"] else []
     return Outcome(result, lines + [line for s in result["samples"] for line in _measured(s)])
 
@@ -56,7 +71,7 @@ def _measured(sample: Result) -> list[str]:
         kappa = "undefined" if pair["kappa"] is None else f"{pair['kappa']:.2f}"
         lines.append(
             f"{' and '.join(pair['reviewers'])} agree on {pair['alike']:.0%} of "
-            f"{pair['stories']:,} stories (Cohen's kappa: {kappa})."
+            f"{amount(pair['stories'], 'stories')} (Cohen's kappa: {kappa})."
         )
     return lines
 
@@ -67,10 +82,13 @@ def _precision(row: Result) -> str:
     return f"{row['precision']:.1%} ({row['low']:.1%} to {row['high']:.1%})"
 
 
-@command("explain https://example.org/a-story", "explain x:552783238415265792")
+@command("explain https://example.org/a-story", "explain x:552783238415265792", memory=False)
 @click.argument("subject", metavar="ID_OR_URL")
 def explain(subject: str) -> Outcome:
-    """Show why a story has its label, back to the fact-checks."""
+    """Show why a story has its label, back to the fact-checks.
+
+    Give the story's URL or id, or those of any post that shares it.
+    """
     story = workspace().explain(subject)
     heading = " ".join((story.get("title") or story.get("text") or "").split())[:200]
     lines = [f"Story {story['story_id']}", *(f"  {t}" for t in (story.get("url"), heading) if t)]
@@ -94,7 +112,8 @@ def explain(subject: str) -> Outcome:
     lines += [line for link in story["links"] for line in _chain(link)]
     if story["other_stories"]:
         lines.append(f"Also in: {', '.join(story['other_stories'])}")
-    return Outcome(story, lines)
+    queued = any(row["queued"] for row in story["doubts"])
+    return Outcome(story, lines, ["review"] if queued else ())
 
 
 def _chain(link: Result) -> list[str]:

@@ -1,63 +1,88 @@
-"""`init`, `run` and `demo`."""
+"""`demo`, `init` and `run`."""
 
-import shlex
 from pathlib import Path
-from typing import Any
 
 import click
 
-from rumorgraph.commands import building, collecting, exporting, labelling, validating
-from rumorgraph.commands.common import Outcome, command, workspace
+from rumorgraph.commands import building, collecting, exporting, labelling, options, validating
+from rumorgraph.commands.base import Outcome, command, workspace
+from rumorgraph.commands.showing import Result
 
 _SIMULATED = "This data is SIMULATED: its scores say nothing about real misinformation."
 
+_path = click.argument("path", metavar="[DIR]", type=options.DIR, required=False)
 
-@command("init", "init my-dataset")
-@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
-def init(folder: Path | None) -> Outcome:
-    """Start a workspace with a commented recipe."""
-    made = workspace(folder).init()
+
+@command("demo", "demo small-demo --stories 60 --seed 1")
+@_path
+@click.option(
+    "--stories",
+    type=click.IntRange(40, 100_000),
+    default=200,
+    metavar="N",
+    help="How many stories to simulate. Default: 200.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Another number makes another world.",
+)
+@click.pass_context
+def demo(context: click.Context, path: Path | None, stories: int, seed: int) -> Outcome:
+    """Run the whole flow on simulated data, with no key or network.
+
+    DIR defaults to the folder that -C names, else to rumorgraph-demo.
+    """
+    if path or options.folder(context) == Path():
+        options.enter(context, path or Path("rumorgraph-demo"))
+    done = workspace().demo(stories, seed)
+    return Outcome(done, [_SIMULATED, "", *_describe_run(done), "", _SIMULATED], ["status"])
+
+
+@command("init my-dataset", memory=False)
+@_path
+@click.pass_context
+def init(context: click.Context, path: Path | None) -> Outcome:
+    """Start a workspace with a commented recipe.
+
+    The recipe, rumorgraph.toml, asks for recent fact-checks and their spread on Bluesky. To work
+    on data that you hold, start with `import` instead.
+    """
+    options.enter(context, path or Path())
+    made = workspace().init()
     lines = [
         f"Wrote {made['recipe']}.",
         "It needs one free credential: make an app password at "
         f"https://bsky.app/settings/app-passwords, and set {' and '.join(made['credentials'])}.",
     ]
-    return Outcome(made, lines, _inside(Path(made["recipe"]).parent, "run") if folder else "run")
+    return Outcome(made, lines, ["run"])
 
 
-@command("run", "-C my-dataset run --json")
+@command("run", "-C my-dataset run --json", shards=True)
 def run() -> Outcome:
-    """Do what the recipe asks for and is not yet done."""
-    done = workspace().run()
-    return Outcome(done, describe_run(done), "status", exit_code=1 if done["skipped"] else 0)
+    """Do all that the recipe asks for and is not up to date.
 
-
-@command("demo", "demo /tmp/demo")
-@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False)
-def demo(folder: Path | None) -> Outcome:
-    """Run the whole flow on simulated data, with no key or network.
-
-    DIR defaults to the folder that -C names, else to rumorgraph-demo.
+    That is: collect, label, build, validate and export.
     """
-    named = folder or workspace().path != Path.cwd()
-    made = workspace(folder if named else Path("rumorgraph-demo"))
-    done = made.demo()
-    lines = [_SIMULATED, "", *describe_run(done), "", _SIMULATED]
-    return Outcome(done, lines, _inside(made.path, "status"))
+    done = workspace().run()
+    if lines := _describe_run(done):
+        return Outcome(done, lines, ["status"], exit_code=1 if done["skipped"] else 0)
+    return Outcome(done, ["The recipe names no source, platform or graph set: nothing to do."])
 
 
-def describe_run(done: dict[str, Any]) -> list[str]:
+def _describe_run(done: Result) -> list[str]:
     parts = [
-        *([collecting.describe_collect(done["collect"])] if done["collect"] else []),
+        collecting.describe_collect(done["collect"]) if done["collect"] else [],
         labelling.describe_label(done["label"]),
         *map(building.describe_build, done["build"].values()),
         *map(validating.describe_validate, done["validate"].values()),
         *map(exporting.describe_export, done["export"].values()),
-        *([f"Skipped {step}. {reason}"] for step, reason in done["skipped"].items()),
+        describe_skipped(done),
     ]
-    return [line for part in parts for line in ("", *part)][1:]
+    return [line for part in parts if part for line in ("", *part)][1:]
 
 
-def _inside(folder: Path, arguments: str) -> str:
-    shown = folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-    return f"-C {shlex.quote(str(shown))} {arguments}"
+def describe_skipped(done: Result) -> list[str]:
+    return [f"Skipped {step}. {reason}" for step, reason in done["skipped"].items()]

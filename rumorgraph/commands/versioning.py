@@ -1,75 +1,101 @@
 """`release`, `diff` and `forget`."""
 
-from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import click
 
-from rumorgraph.commands.common import Outcome, command, counts, table, workspace
+from rumorgraph.commands import options
+from rumorgraph.commands.base import Outcome, command, workspace
+from rumorgraph.commands.showing import Result, figures, table, things, wrapped
+from rumorgraph.wording import amount
+
+_SHOWN = 20  # label changes; --json gives more
 
 
 @command("release v1", "release v2 --freeze-test", "release v1 --shareable --out v1-ids")
-@click.argument("version")
+@click.argument("version", shell_complete=options.versions)
 @click.option("--freeze-test", is_flag=True, help="Keep today's test stories out of training.")
 @click.option("--shareable", is_flag=True, help="Also write the ids and labels for `restore`.")
 @click.option(
     "--out",
-    type=click.Path(path_type=Path),
+    type=options.DIR,
     metavar="DIR",
-    help="Where --shareable writes. Default: releases/VERSION in the workspace.",
+    help="The folder that --shareable writes. Default: releases/VERSION in the workspace.",
 )
-def release(version: str, **options: Any) -> Outcome:
-    """Name the workspace as it is now, so that it can be cited and rebuilt."""
-    made = workspace().release(version, **options)
-    sizes = {name: each["rows"] for name, each in made["checksums"].items()}
-    shown = {name: sizes.get(name, 0) for name in ("claims", "stories", "posts", "users")}
-    lines = [
-        f"{'Released' if made['changed'] else 'Already released:'} {version}: {counts(shown)}."
-    ]
+def release(version: str, **given: Any) -> Outcome:
+    """Name the workspace as it is now, so that it can be cited and rebuilt.
+
+    No data is copied. `build --version` reads a version at any later time.
+    """
+    made = workspace().release(version, **given)
+    sums = made["checksums"]
+    sizes = {n: sums[n]["rows"] for n in ("claims", "stories", "posts", "users") if n in sums}
+    lines = [f"{'Released' if made['changed'] else 'Already released'} {version}: {things(sizes)}."]
     if made["redactions"]:
-        lines.append(f"It has been redacted {len(made['redactions'])} times since.")
+        lines.append(f"It has had {amount(len(made['redactions']), 'redactions')} since.")
     if shared := made["shareable"]:
-        lines += [f"Wrote {shared['out']}.", *shared["notes"]]
-    return Outcome(made, lines, f"build propagation --version {version} --name {version}")
+        lines += [f"Wrote {shared['out']}.", *wrapped(shared["notes"])]
+    return Outcome(made, lines)
 
 
 @command("diff v1 v2", "diff v1")
-@click.argument("a")
-@click.argument("b", default="now")
-def diff(a: str, b: str) -> Outcome:
-    """Show what changed from version A to version B, or to now."""
-    found = workspace().diff(a, b)
-    lines = table([{"table": name} | row for name, row in found["tables"].items()])
+@click.argument("old", shell_complete=options.versions)
+@click.argument("new", default="now", shell_complete=options.versions)
+def diff(old: str, new: str) -> Outcome:
+    """Show what changed between two versions.
+
+    NEW defaults to the workspace as it is now.
+    """
+    found = workspace().diff(old, new)
+    sizes = [{"table": name} | row for name, row in found["tables"].items() if any(row.values())]
+    lines = figures(sizes)
     if found["redacted_rows"]:
-        lines.append(f"Forgotten since {a}, and so in neither: {found['redacted_rows']:,} rows.")
-    lines += ["", f"Labels changed: {found['labels_changed']:,}."]
-    keys = ("story_id", "from", "to", "why")
-    lines += table([{key: row[key] for key in keys} for row in found["label_changes"][:20]])
-    for rows in (found["classes"], found["drift"]):
-        lines += ["", *table([{key: _rounded(row[key]) for key in row} for row in rows])]
-    return Outcome(found, lines)
+        rows = amount(found["redacted_rows"], "rows")
+        lines.append(f"Forgotten since {old}, and so in neither: {rows}.")
+    changes = [
+        {"story": row["story_id"]} | {key: row[key] for key in ("from", "to", "why")}
+        for row in found["label_changes"][:_SHOWN]
+    ]
+    more = f" The first {_SHOWN}:" if found["labels_changed"] > _SHOWN else ""
+    lines += ["", f"{amount(found['labels_changed'], 'labels')} changed.{more}", *table(changes)]
+    titles = {
+        "classes": "Classes:",
+        "drift": "Stories' means, and the shift in standard deviations:",
+    }
+    for key, title in titles.items():
+        lines += ["", title, *figures(found[key])] if found[key] else []
+    return Outcome(found, lines, ["explain", changes[0]["story"]] if changes else ["status"])
 
 
-@command("forget x:783214 bluesky:@name.bsky.social", "forget --from requests.txt", "forget")
+@command("forget x:783214 bluesky:@name.bsky.social", "forget --file requests.txt", "forget")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--file", type=options.FILE, metavar="FILE", help="A list with one ID on each line.")
 @click.option(
-    "--from",
-    "listed",
-    type=click.File(encoding="utf-8-sig", errors="replace"),
-    help="A file with one on each line.",
+    "--patience",
+    type=click.FloatRange(0, 86_400),
+    metavar="SECONDS",
+    help="How long to wait for another process that is reading. Default: 10.",
 )
-def forget(ids: tuple[str, ...], listed: TextIO | None) -> Outcome:
+def forget(ids: tuple[str, ...], **given: Any) -> Outcome:
     """Delete users and posts everywhere, and never store them again.
 
     Each ID is a user's or a post's id, a link to a post, or a handle with its platform. With none,
     this purges what sources have deleted and finishes an interrupted purge.
     """
-    done = workspace().forget(*ids, *(listed.read().split() if listed else ()))
-    return Outcome(done, describe_forget(done), exit_code=1 if done["unfinished"] else 0)
+    done = workspace().forget(*ids, **options.given(**given))
+    if done["posts"] or done["users"]:
+        lines = [f"Forgot {things(done, 'users')} and {things(done, 'posts')}."]
+    else:
+        lines = ["Found no post or profile to forget."]
+    if done.get("unknown"):
+        lines.append(
+            f"Not in the workspace, and now kept out: {', '.join(done['unknown'][:_SHOWN])}."
+        )
+    return Outcome(done, lines + describe_purge(done), exit_code=1 if done["unfinished"] else 0)
 
 
-def describe_forget(done: dict[str, Any]) -> list[str]:
-    lines = [f"Forgot {done['posts']:,} posts, by {done['users']:,} users."]
+def describe_purge(done: Result) -> list[str]:
+    lines = []
     if done["rebuilt"]:
         lines.append(f"Rebuilt without them: {', '.join(done['rebuilt'])}.")
     if done["removed"]:
@@ -80,10 +106,6 @@ def describe_forget(done: dict[str, Any]) -> list[str]:
     if done["unfinished"]:
         lines.append(
             f"The content is hidden, but the purge is unfinished: {done['unfinished']}. "
-            "Close it and run `rumorgraph forget` again."
+            "Close that reader, and run `rumorgraph forget`."
         )
     return lines
-
-
-def _rounded(value: Any) -> Any:
-    return round(value, 3) if isinstance(value, float) else value

@@ -11,6 +11,7 @@ from rumorgraph import resources
 from rumorgraph.recipe import FILE_NAME, Recipe, read_recipe
 from rumorgraph.store import Store
 from rumorgraph.workspace import (
+    advice,
     building,
     checking,
     collecting,
@@ -87,6 +88,7 @@ class Workspace:
     forget = forgetting.forget
 
     status = inspecting.status
+    next_step = advice.next_step
     sql = inspecting.sql
     explain = reviewing.explain
     triples = content.triples

@@ -68,6 +68,10 @@ def status(ws: "Workspace") -> Result:
             "collection": services,
             "warnings": collecting.source_health(ws) if services else [],
             "graphs": {name: _graph_sizes(ws, name) for name in layout.graph_names(ws)},
+            "reports": {
+                path.parent.name: str(path)
+                for path in sorted(ws.path.glob("validation/*/report.html"))
+            },
             "exports": {
                 each["out"]: {key: each[key] for key in ("name", "format", "commit", "audience")}
                 for each in Records(ws.store.folder / "exports").all()

@@ -71,18 +71,18 @@ def release(
     return _described(named) | {"changed": not found, "shareable": shared}
 
 
-def diff(ws: "Workspace", a: str, b: str = NOW) -> Result:
-    """What changed from version `a` to version `b`, which defaults to the present."""
+def diff(ws: "Workspace", old: str, new: str = NOW) -> Result:
+    """What changed from version `old` to version `new`, which defaults to the present."""
     from rumorgraph.store.comparing import compare
 
     ws.recipe()
-    with states.state(ws, a) as before, states.state(ws, b) as after:
+    with states.state(ws, old) as before, states.state(ws, new) as after:
         changes = compare(before, after)
     with ws.store.journal() as journal:
-        earlier = all_versions(journal).get(a)
+        earlier = all_versions(journal).get(old)
     # What has been forgotten is in neither any more, so it cannot show as lost.
     redacted = sum(each["rows"] for each in earlier.redactions) if earlier else 0
-    return {"from": a, "to": b} | changes | {"redacted_rows": redacted}
+    return {"from": old, "to": new} | changes | {"redacted_rows": redacted}
 
 
 def since_last_version(ws: "Workspace") -> Result | None:
