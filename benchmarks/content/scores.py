@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.content import sets
 from benchmarks.data import real_data
-from rumorgraph.builders.knowledge.reference import read_triples
+from rumorgraph.builders.content.knowledge.reference import read_triples
 from rumorgraph.graphs import GraphSet
 from rumorgraph.graphs.checking import Checker
 from rumorgraph.graphs.encoding import Column

@@ -13,11 +13,11 @@ KINDS: Registry[type[Builder[Any]]] = Registry(
         "friendship": "rumorgraph.builders.friendship:Friendship",
         "stance": "rumorgraph.builders.stance:Stance",
         "hetero": "rumorgraph.builders.hetero:Hetero",
-        "knowledge": "rumorgraph.builders.knowledge:Knowledge",
-        "conceptual": "rumorgraph.builders.conceptual:Conceptual",
-        "similarity": "rumorgraph.builders.similarity:Similarity",
-        "words": "rumorgraph.builders.words:Words",
-        "review": "rumorgraph.builders.review:Review",
+        "knowledge": "rumorgraph.builders.content.knowledge:Knowledge",
+        "conceptual": "rumorgraph.builders.content.conceptual:Conceptual",
+        "similarity": "rumorgraph.builders.content.similarity:Similarity",
+        "words": "rumorgraph.builders.content.words:Words",
+        "review": "rumorgraph.builders.content.review:Review",
     },
 )
 

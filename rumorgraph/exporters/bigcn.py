@@ -14,8 +14,8 @@ from rumorgraph.exporters.base import Exporter
 from rumorgraph.exporters.maps import named
 from rumorgraph.graphs import Batch
 from rumorgraph.graphs.convert import Packed
+from rumorgraph.graphs.encoding.words import MIN_TEXTS, word_counts
 from rumorgraph.graphs.targets import codes
-from rumorgraph.graphs.words import MIN_TEXTS, word_counts
 
 WORDS = 5000  # the width that Bi-GCN is written for
 

@@ -21,7 +21,7 @@ def triples(ws: "Workspace", name: str = "knowledge") -> list[Result]:
 
 def link_names(ws: "Workspace", request: "Request") -> None:
     """Ask Wikidata about the names that it has not been asked about."""
-    from rumorgraph.builders.knowledge import Knowledge
+    from rumorgraph.builders.content.knowledge import Knowledge
     from rumorgraph.builders.sharding import choose_stories
     from rumorgraph.collectors.base import Scope
     from rumorgraph.collectors.wikidata import Wikidata

@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from rumorgraph.builders.knowledge.reference import read_triples
+from rumorgraph.builders.content.knowledge.reference import read_triples
 from rumorgraph.errors import InputError
 from rumorgraph.graphs.checking import FACTS, Checker
 

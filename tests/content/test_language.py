@@ -2,8 +2,8 @@
 
 import pytest
 
-from rumorgraph.builders.conceptual import concepts
-from rumorgraph.builders.knowledge.triples import triples
+from rumorgraph.builders.content.conceptual import concepts
+from rumorgraph.builders.content.knowledge.triples import triples
 from rumorgraph.errors import ServiceError
 from rumorgraph.sandbox import Sandbox, World
 from rumorgraph.sandbox.server import Reply

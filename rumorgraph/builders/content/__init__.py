@@ -1,1 +1,1 @@
-"""What the graphs of texts and of reviews share."""
+"""The graphs that need no cascade: of texts and of reviews."""

@@ -13,8 +13,8 @@ from rumorgraph.builders.content.neighbours import nearest, unit
 from rumorgraph.builders.content.ties import both_ways
 from rumorgraph.builders.features import FeatureOptions
 from rumorgraph.graphs import Feature
-from rumorgraph.graphs.characters import common_runs, run_vectors
-from rumorgraph.graphs.words import Hashed, word_counts
+from rumorgraph.graphs.encoding.characters import common_runs, run_vectors
+from rumorgraph.graphs.encoding.words import Hashed, word_counts
 
 Measure = Literal["embedding", "words", "characters"]
 

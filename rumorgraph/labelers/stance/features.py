@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array, diags_array, hstack
 
-from rumorgraph.graphs.words import word_counts
+from rumorgraph.graphs.encoding.words import word_counts
 from rumorgraph.labelers.stance.cues import cues, plain
 from rumorgraph.text.cache import Floats, Item, cached
 from rumorgraph.text.embedding import EMBEDDER, embed

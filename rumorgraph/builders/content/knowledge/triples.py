@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from rumorgraph.builders.content.grammar import SUBJECTS, VERBS, Clauses
-from rumorgraph.builders.knowledge.mentions import Mention, Names, mention
+from rumorgraph.builders.content.knowledge.mentions import Mention, Names, mention
 from rumorgraph.text.language import Sentence, words_of
 
 MAX_TOKENS = 120  # a longer "sentence" is a list or a table

@@ -21,7 +21,7 @@ from rumorgraph.builders.features import FeatureOptions
 from rumorgraph.builders.features.options import Group
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec
-from rumorgraph.graphs.words import split_words
+from rumorgraph.graphs.encoding.words import split_words
 from rumorgraph.store import Database
 
 _CELLS = 1 << 22  # words of windows held at once

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from rumorgraph.graphs.encoding import Encoder, Training
+from rumorgraph.graphs.encoding.words import MIN_TEXTS
 from rumorgraph.graphs.spec import Feature
-from rumorgraph.graphs.words import MIN_TEXTS
 
 MAX_CHARACTERS = 5000  # of a text
 _RUNS = 1 << 20  # hash values

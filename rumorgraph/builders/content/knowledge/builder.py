@@ -7,12 +7,12 @@ import pyarrow as pa
 from pydantic import model_validator
 
 from rumorgraph.builders.base import Builder
+from rumorgraph.builders.content.knowledge.mentions import Mention
+from rumorgraph.builders.content.knowledge.reference import WIKIDATA, Wikidata, read_triples
+from rumorgraph.builders.content.knowledge.triples import Triple, triples
 from rumorgraph.builders.content.stories import TEXTS, read_stories, require_text, sentences_of
 from rumorgraph.builders.features import FeatureOptions, TextFeatures
 from rumorgraph.builders.features.options import Group
-from rumorgraph.builders.knowledge.mentions import Mention
-from rumorgraph.builders.knowledge.reference import WIKIDATA, Wikidata, read_triples
-from rumorgraph.builders.knowledge.triples import Triple, triples
 from rumorgraph.builders.linking import degree_features, with_degrees
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec

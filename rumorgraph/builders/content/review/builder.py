@@ -7,17 +7,17 @@ from pydantic import BeforeValidator
 
 from rumorgraph.builders.base import Builder
 from rumorgraph.builders.content.alike import AlikeOptions, Measure, alike
-from rumorgraph.builders.content.stories import in_one_graph, workspace_graph
-from rumorgraph.builders.content.ties import edge_rows, sharing
-from rumorgraph.builders.features import TextFeatures
-from rumorgraph.builders.features.options import Group
-from rumorgraph.builders.review.behaviour import (
+from rumorgraph.builders.content.review.behaviour import (
     MEASURED,
     OF_PRODUCTS,
     OF_REVIEWS,
     OF_USERS,
     Columns,
 )
+from rumorgraph.builders.content.stories import in_one_graph, workspace_graph
+from rumorgraph.builders.content.ties import edge_rows, sharing
+from rumorgraph.builders.features import TextFeatures
+from rumorgraph.builders.features.options import Group
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec
 from rumorgraph.graphs.splits.options import listed

@@ -1,0 +1,5 @@
+"""The graph kind `knowledge`."""
+
+from rumorgraph.builders.content.knowledge.builder import Knowledge
+
+__all__ = ["Knowledge"]
