@@ -1,7 +1,9 @@
-"""Writes that a crash cannot leave half done."""
+"""Writes that a crash cannot leave half done, and the limit on what a file unpacks to."""
 
 import os
 from pathlib import Path
+
+from rumorgraph.errors import InputError
 
 
 def sync(path: Path) -> None:
@@ -25,3 +27,13 @@ def replace_file(path: Path, content: bytes) -> None:
     finally:
         draft.unlink(missing_ok=True)
     sync(path.parent)
+
+
+def check_unpacked(path: Path, packed: int, unpacked: int, limit_gb: float | None = None) -> None:
+    """Refuse a file of `packed` bytes that has grown to more than real data does."""
+    limit = limit_gb or max(0.5, 100 * packed / 1e9)
+    if unpacked > limit * 1e9:
+        raise InputError(
+            f"{path} unpacks to more than the limit of {limit:.3g} GB. "
+            "If you trust it, unpack it yourself, or import it with a higher --max-unpacked-gb."
+        )
