@@ -1,6 +1,7 @@
 """What a format has to say about itself."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn
 
@@ -8,6 +9,8 @@ import numpy as np
 
 from rumorgraph.errors import InputError
 from rumorgraph.exporters.source import Source
+from rumorgraph.graphs import Batch
+from rumorgraph.progress import track
 
 # What a GraphSet can hold besides nodes and edges. What a format cannot hold is reported.
 EVERYTHING = frozenset(
@@ -33,6 +36,10 @@ class Exporter(ABC):
         """Refuse a set that does not fit. Else mark, by reason, the graphs that cannot be held."""
         return {}
 
+    def held_bytes(self) -> float:
+        """For a format that cannot be written in pieces: about how much memory it takes."""
+        return 0
+
     def arrange(self) -> None:
         """Set `source.numbers` if the graphs are written in another order."""
         return
@@ -48,6 +55,11 @@ class Exporter(ABC):
     def finish(self, folder: Path, manifest: dict[str, Any]) -> str:
         """Add any file that repeats the manifest. Returns what has to stand above the card."""
         return ""
+
+    def shards(self) -> Iterable[tuple[int, Batch]]:
+        """Each batch after the number of its first graph, with a progress bar."""
+        source = self.source
+        return track(source.numbered(), f"Writing {source.options.format}", source.shard_count)
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:

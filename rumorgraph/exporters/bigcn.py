@@ -13,7 +13,6 @@ from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import Exporter
 from rumorgraph.exporters.maps import named
 from rumorgraph.graphs import Batch
-from rumorgraph.graphs.convert import Packed
 from rumorgraph.graphs.encoding.words import MIN_TEXTS, word_counts
 from rumorgraph.graphs.targets import codes
 
@@ -52,7 +51,7 @@ class BiGcn(Exporter):
         with (trees.parent / "vocabulary.txt").open("wb") as file:
             lines.write(file, lines.joined(vocabulary, "\n"))
         with trees.open("wb") as tree_file, labels.open("wb") as label_file:
-            for start, batch in self.source.numbered():
+            for start, batch in self.shards():
                 lines.write(tree_file, self._tree_lines(batch, start, vocabulary))
                 number = np.arange(len(batch)) + start
                 if self._four_classes:
@@ -97,7 +96,7 @@ class BiGcn(Exporter):
         return pa.array([word for _, word in ranked[:WORDS]])
 
     def _tree_lines(self, batch: Batch, start: int, vocabulary: pa.Array) -> pa.Array:
-        nodes = Packed(batch.nodes[self.spec.nodes[0].name].offsets, {})
+        nodes = batch.nodes[self.spec.nodes[0].name]
         graph, size = nodes.graph, nodes.offsets[-1]
         found, words = self._counts(batch)
         cells = found.tocoo()

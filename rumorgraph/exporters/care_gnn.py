@@ -32,6 +32,9 @@ class CareGnn(Exporter):
             self.refuse("with a single class there is no telling whether it is 0 or 1")
         return {}
 
+    def held_bytes(self) -> float:
+        return 5.0 * self.source.whole_bytes()
+
     def write(self, folder: Path) -> None:
         (batch,) = self.source.batches()
         shape, names = (len(batch.y), len(batch.y)), self._names()

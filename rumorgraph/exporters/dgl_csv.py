@@ -1,7 +1,6 @@
 """The folder that `dgl.data.CSVDataset` reads. Writing it needs no DGL."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,8 @@ import numpy as np
 
 from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import EVERYTHING, Exporter
-from rumorgraph.graphs.convert import Packed
+from rumorgraph.graphs import Block
+from rumorgraph.graphs.convert import blocks
 from rumorgraph.graphs.convert.dgl import dgl_data
 
 
@@ -25,15 +25,15 @@ class DglCsv(Exporter):
 
     def write(self, folder: Path) -> None:
         parts = self._parts()
-        for start, batch in self.source.numbered():
-            packed = self.source.pack(batch)
+        for start, batch in self.shards():
             for part in parts:
-                columns = _columns(part, packed[part], start)
                 with (folder / f"{part}.csv").open("ab") as file:
-                    if not start:
-                        file.write(f"{','.join(columns)}\n".encode())
-                    for chunk in _lines(columns):
-                        lines.write(file, chunk)
+                    for piece in blocks(batch, self.spec)[part].pieces(lines.COST):
+                        arrays = self.source.arrays(batch, part, piece)
+                        columns = _columns(part, piece, arrays, start)
+                        if not file.tell():
+                            file.write(f"{','.join(columns)}\n".encode())
+                        lines.write(file, _lines(columns))
         nodes: list[Any] = [(k.part, {"ntype": k.name}) for k in self.spec.nodes]
         edges = [(k.part, {"etype": k.relation}) for k in self.spec.edges]
         meta: dict[str, Any] = {"dataset_name": "graphs"}  # names the reader's cache
@@ -69,22 +69,22 @@ class DglCsv(Exporter):
         return [part for part, counts in sizes.items() if counts.any()]
 
 
-def _columns(part: str, rows: Packed, start: int) -> dict[str, np.ndarray]:
-    columns = {"graph_id": rows.graph + start}
+def _columns(
+    part: str, piece: Block, arrays: dict[str, np.ndarray], start: int
+) -> dict[str, np.ndarray]:
+    columns = {"graph_id": piece.graph + start}
     if part.startswith("nodes."):
-        columns["node_id"] = rows.position
+        columns["node_id"] = piece.position
     elif part.startswith("edges."):
-        columns |= {"src_id": rows.arrays["source"], "dst_id": rows.arrays["target"]}
-    return columns | dgl_data(rows)
+        columns |= {"src_id": arrays["source"], "dst_id": arrays["target"]}
+    return columns | dgl_data(arrays)
 
 
-def _lines(columns: dict[str, np.ndarray]) -> Iterator[Any]:
-    width = columns["feat"].shape[1] if "feat" in columns else 0
-    for rows in lines.pieces(len(columns["graph_id"]), width):
-        cells: list[Any] = []
-        for name, array in columns.items():
-            if name == "feat":  # the comma makes a single number a vector too
-                cells += ['"', lines.vectors(array[rows], ","), ',"' if width == 1 else '"', ","]
-            else:
-                cells += [array[rows], ","]
-        yield lines.joined(*cells[:-1], "\n")
+def _lines(columns: dict[str, np.ndarray]) -> Any:
+    cells: list[Any] = []
+    for name, array in columns.items():
+        if name == "feat":  # the comma makes a single number a vector too
+            cells += ['"', lines.vectors(array, ","), ',"' if array.shape[1] == 1 else '"', ","]
+        else:
+            cells += [array, ","]
+    return lines.joined(*cells[:-1], "\n")

@@ -21,6 +21,7 @@ from rumorgraph.exporters.records import Records
 from rumorgraph.exporters.source import Source
 from rumorgraph.files import replace_file
 from rumorgraph.graphs import GraphSet
+from rumorgraph.resources import require
 from rumorgraph.schema.ids import content_id
 
 _SUMMARY = (
@@ -53,6 +54,8 @@ def export(
     source = Source(graphs, options, context.pseudonyms, context.public_ids, words=kind.needs_words)
     exporter = kind(source)
     left_out = _select(exporter)
+    what = f"The format {options.format} is made whole in memory, and {source.name}"
+    require(exporter.held_bytes(), what, "use one that streams: pyg, pyg-sharded, dgl-csv, parquet")
     with folder.replacing(out) as draft:
         with ThreadPoolExecutor(1) as pool:
             held = pool.submit(write_maps, source, draft / "map")

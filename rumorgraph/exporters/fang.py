@@ -13,6 +13,7 @@ from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import Exporter
 from rumorgraph.exporters.maps import named
 from rumorgraph.graphs import SPLITS, Batch, EdgeType
+from rumorgraph.progress import track
 
 # Each file's two ends, and the relations that go in it. The first that fits wins.
 _FILES = {
@@ -57,21 +58,11 @@ class Fang(Exporter):
         }
         self._write_entities(folder, batch, ids)
         self._write_labels(folder, batch, ids[str(self.spec.target)])
-        for name, (first, _, _) in _FILES.items():
+        for name in track(_FILES, "Writing fang"):
             with (folder / f"{name}.tsv").open("wb") as file:
-                for kind in (
-                    kind for kind in self.spec.edges if self._files.get(kind.part) == name
-                ):
-                    source, target = batch.edge_index(kind.relation)
-                    ends = [ids[kind.source].take(source), ids[kind.target].take(target)]
-                    one, other = ends if self._roles[kind.source] == first else ends[::-1]
-                    timed = _FILES[name][:2] == ("user", "news")
-                    weights = batch.edges[kind.relation].rows["weight"].to_numpy()
-                    value = self._delays(batch, kind) if timed else weights
-                    rows = lines.joined(one, "\t", other, "\t", value, "\n")
-                    if name == "support_neutral":
-                        rows = rows.filter(self._neutral(batch, kind))
-                    lines.write(file, rows)
+                for kind in self.spec.edges:
+                    if self._files.get(kind.part) == name:
+                        self._write_edges(file, name, batch, kind, ids)
         self.notes.append(
             "news_i, source_i and user_i are node i of their type in map/. A feature row has a "
             "flag for each type, then each type's features in turn; FANG divides it by its sum. "
@@ -98,8 +89,22 @@ class Fang(Exporter):
         )
         return next(fitting, None)
 
+    def _write_edges(
+        self, file: lines.Sink, name: str, batch: Batch, kind: EdgeType, ids: dict[str, pa.Array]
+    ) -> None:
+        edges = batch.edges[kind.relation]
+        timed = _FILES[name][:2] == ("user", "news")
+        values = self._delays(batch, kind) if timed else edges.rows["weight"].to_numpy()
+        kept = self._neutral(batch, kind) if name == "support_neutral" else None
+        for piece in edges.pieces(lines.COST):
+            source, target = batch.edge_index(kind.relation, piece)
+            ends = [ids[kind.source].take(source), ids[kind.target].take(target)]
+            one, other = ends if self._roles[kind.source] == _FILES[name][0] else ends[::-1]
+            rows = lines.joined(one, "\t", other, "\t", values[piece.span], "\n")
+            lines.write(file, rows if kept is None else rows.filter(kept[piece.span]))
+
     def _write_entities(self, folder: Path, batch: Batch, ids: dict[str, pa.Array]) -> None:
-        widths = [batch.nodes[name].x.shape[1] for name in ids]
+        widths = [len(batch.nodes[name].encoders.columns) for name in ids]
         with (
             (folder / "entities.txt").open("wb") as entities,
             (folder / "entity_features.tsv").open("wb") as features,
@@ -107,12 +112,13 @@ class Fang(Exporter):
             for index, (name, own) in enumerate(ids.items()):
                 lines.write(entities, lines.joined(own, "\n"))
                 margins = len(ids) + sum(widths[:index]), sum(widths[index + 1 :])
-                for rows in lines.pieces(len(own), sum(widths)):
-                    x = np.pad(batch.nodes[name].x[rows], ((0, 0), margins))
+                # A row is padded to the width of all types.
+                cost = lines.COST * (sum(widths) + 16) // (widths[index] + 16)
+                for piece in batch.nodes[name].pieces(cost):
+                    x = np.pad(piece.x, ((0, 0), margins))
                     x[:, index] = 1
-                    lines.write(
-                        features, lines.joined(own[rows], "\t", lines.vectors(x, "\t"), "\n")
-                    )
+                    rows = lines.joined(own[piece.span], "\t", lines.vectors(x, "\t"), "\n")
+                    lines.write(features, rows)
 
     def _write_labels(self, folder: Path, batch: Batch, news: pa.Array) -> None:
         # The title is the id: a story's text is in map/ if it was asked for.

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _TEXT = pa.large_string()
-_CELLS = 1 << 21  # formatted at a time, which bounds memory whatever the width
+COST = 4  # of a value as text, for `Block.pieces`
 
 
 class Sink(Protocol):
@@ -58,12 +58,6 @@ def mapped(column: pa.Array, function: Callable[[str], str]) -> pa.Array:
     """Calls the function once for each distinct value. Null stays null."""
     coded = column.dictionary_encode()
     return pa.array(map(function, coded.dictionary.to_pylist()), _TEXT).take(coded.indices)
-
-
-def pieces(rows: int, width: int = 1) -> Iterator[slice]:
-    """Ranges of rows, each small enough to format at once."""
-    step = max(_CELLS // (width + 8), 1)
-    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
 def write(file: Sink, lines: pa.Array) -> None:

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from rumorgraph.exporters.base import Exporter
 from rumorgraph.exporters.folder import GENERATOR
 from rumorgraph.exporters.source import Source
-from rumorgraph.graphs import SPLITS, GraphSet
+from rumorgraph.graphs import SPLITS, GraphSet, NodeType
+from rumorgraph.graphs.knowing import late_features
 
-LAYOUT = 1  # raise it when the same GraphSet gives other files, so that exports are written again
+LAYOUT = 2  # raise it when the same GraphSet gives other files, so that exports are written again
 
 
 def describe(
@@ -25,7 +26,12 @@ def describe(
     y, split = source.labels()
     bases: Counter[str] = Counter()
     for batch in source.batches():
-        tally = source.label_bases(batch).filter(batch.y >= 0).fill_null("unknown").value_counts()
+        tally = (
+            source.label_bases(batch.target)
+            .filter(batch.y >= 0)
+            .fill_null("unknown")
+            .value_counts()
+        )
         bases.update({row["values"]: row["counts"] for row in tally.to_pylist()})
     options = source.options.model_dump(include={"format", "audience", "ids", "text"})
     table = {"kind": built.kind} | _without_folders(built.options) | built.split_options
@@ -64,6 +70,11 @@ def describe(
             part: [column.group for column in encoders.columns]
             for part, encoders in source.encoders.items()
         },
+        "late_features": {
+            kind.part: late
+            for kind in source.spec.nodes
+            if source.forward_only and (late := _late(source, kind))
+        },
         "edge_bases": source.bases,
         "withheld": source.withheld,
         "left_out": left_out,
@@ -72,6 +83,11 @@ def describe(
         "build_notes": built.notes,
         "caches": list(exporter.caches),
     }
+
+
+def _late(source: Source, kind: NodeType) -> list[str]:
+    late = late_features(source.spec, kind)
+    return [column.name for column in source.encoders[kind.part].columns if column.feature in late]
 
 
 def _present(source: Source) -> set[str]:

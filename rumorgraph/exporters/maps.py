@@ -10,18 +10,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rumorgraph.exporters.source import Source
-from rumorgraph.graphs import SPLITS, Batch
-from rumorgraph.graphs.convert import Packed, blocks
+from rumorgraph.graphs import SPLITS, Batch, Block
+from rumorgraph.graphs.convert import blocks
 
 
 def write_maps(source: Source, folder: Path) -> np.ndarray:
     """Returns a number for each id that the export holds."""
     held = [source.authors()]
     tables = (
-        (f"{part}.parquet", pa.table(keyed_rows(source, batch, part, start, held)))
+        (f"{part}.parquet", pa.table(keyed_rows(source, batch, part, piece, start, held)))
         for start, batch in source.numbered()
-        for part in source.spec.parts
-        if not part.startswith("edges.") or _has_words(source, batch, part)
+        for part, block in blocks(batch, source.spec).items()
+        if not part.startswith("edges.") or source.words_of(block.piece(slice(0, 0))) is not None
+        for piece in block.pieces()
     )
     # Pseudonyms do not compress, and trying takes as long as making them.
     compression = "zstd" if source.words else "none"
@@ -30,19 +31,22 @@ def write_maps(source: Source, folder: Path) -> np.ndarray:
 
 
 def keyed_rows(
-    source: Source, batch: Batch, part: str, start: int, held: list[np.ndarray] | None = None
+    source: Source,
+    batch: Batch,
+    part: str,
+    piece: Block,
+    start: int,
+    held: list[np.ndarray] | None = None,
 ) -> dict[str, Any]:
-    """The columns that number and identify the rows of one table, with label and split."""
-    block = blocks(batch, source.spec)[part]
-    rows = Packed(block.offsets, {})
-    columns: dict[str, Any] = {"graph": source.numbers[rows.graph + start]}
+    """The columns that number and identify some rows of one table, with label and split."""
+    columns: dict[str, Any] = {"graph": source.numbers[piece.graph + start]}
     if part != "graphs":
-        columns["node" if part.startswith("nodes.") else "edge"] = rows.position.astype(np.int32)
-    columns |= source.identities(block, held)
+        columns["node" if part.startswith("nodes.") else "edge"] = piece.position.astype(np.int32)
+    columns |= source.identities(piece, held)
     if part == source.labelled:
-        columns["label"] = named(batch.y, source.classes)
-        columns["label_basis"] = source.label_bases(batch)
-        columns["split"] = named(batch.split, SPLITS)
+        columns["label"] = named(batch.y[piece.span], source.classes)
+        columns["label_basis"] = source.label_bases(batch.target[piece.span])
+        columns["split"] = named(batch.split[piece.span], SPLITS)
     return columns
 
 
@@ -64,7 +68,3 @@ def write_parquet(tables: Iterable[tuple[str, pa.Table]], folder: Path, **settin
                 writers[name] = stack.enter_context(writer)
             if len(rows):
                 writers[name].write_table(rows.cast(writers[name].schema))
-
-
-def _has_words(source: Source, batch: Batch, part: str) -> bool:
-    return source.words_of(blocks(batch, source.spec)[part]) is not None

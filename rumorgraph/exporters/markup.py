@@ -14,17 +14,20 @@ from scipy.sparse import csr_array
 from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import Exporter
 from rumorgraph.exporters.maps import named
-from rumorgraph.graphs import SPLITS, Batch, EdgeType, NodeType
-from rumorgraph.graphs.convert import Packed, blocks, first_numbers
+from rumorgraph.graphs import SPLITS, Batch, Block, EdgeType, NodeType
+from rumorgraph.graphs.convert import blocks, first_numbers
 
+_COST = 16  # of a value with its tags, for `Block.pieces`
 MAX_COLUMNS = 500  # wider features, such as word counts, go in one sparse attribute
 
 _FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"  # XML 1.0 has no way to write them
+_SPECIAL = r'[\x00-\x1f&<>"\x{fffe}\x{ffff}]'
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {
     space: f"&#{ord(space)};" for space in "\t\n\r"
 }
 _REPLACED = "XML cannot hold control characters, so they became U+FFFD. map/ has the exact text."
 
+Kind = NodeType | EdgeType | None  # None stands for the graphs
 Columns = dict[str, pa.Array]
 Keys = dict[str, tuple[str, str]]  # an attribute's key and type, by its escaped name
 
@@ -45,7 +48,7 @@ class Markup(Exporter):
 
     def write(self, folder: Path) -> None:
         (folder / "graphs").mkdir()
-        for start, batch in self.source.numbered():
+        for start, batch in self.shards():
             self._write_batch(folder / "graphs", start, batch)
 
     def usage(self) -> str:
@@ -56,37 +59,19 @@ class Markup(Exporter):
         )
 
     def _write_batch(self, folder: Path, start: int, batch: Batch) -> None:
-        spec = self.spec
-        rows = {part: Packed(block.offsets, {}) for part, block in blocks(batch, spec).items()}
-        first = first_numbers(batch, spec)
-        own: dict[str, list[Any]] = {"graphs": []}
-        columns = {"graphs": self._columns(batch, None)}
-        for node in spec.nodes:
-            nodes = rows[node.part]
-            own[node.part] = [' id="', nodes.position + first[node.name][nodes.graph], '"']
-            columns[node.part] = self._columns(batch, node)
-        numbered = 0
-        for edge in spec.edges:
-            table, graph = batch.edges[edge.relation].rows, rows[edge.part].graph
-            own[edge.part] = [
-                *(' id="e', np.arange(len(table)) + numbered),
-                *('" source="', table["source"].to_numpy() + first[edge.source][graph]),
-                *('" target="', table["target"].to_numpy() + first[edge.target][graph], '"'),
-            ]
-            numbered += len(table)
-            columns[edge.part] = self._columns(batch, edge)
-
-        tags = {part: part.partition(".")[0].removesuffix("s") for part in spec.parts}
+        spec, tables = self.spec, blocks(batch, self.spec)
+        kinds: list[Kind] = [None, *spec.nodes, *spec.edges]
         keys: dict[str, Keys] = {"graph": {}, "node": {}, "edge": {}}
-        for part, tag in tags.items():
-            for name, column in columns[part].items():
-                keys[tag].setdefault(name, (f"{tag[0]}{len(keys[tag])}", _xml_type(column.type)))
+        for kind, block in zip(kinds, tables.values(), strict=True):
+            own = keys[tag := _tag(kind)]
+            for name, column in self._columns(batch, kind, block.piece(slice(0, 0))).items():
+                own.setdefault(name, (f"{tag[0]}{len(own)}", _xml_type(column.type)))
         streams = {
-            part: lines.Stream(self._elements(tag, own[part], columns[part], keys[tag]))
-            for part, tag in tags.items()
+            part: lines.Stream(self._elements(batch, kind, block, keys[_tag(kind)]))
+            for kind, (part, block) in zip(kinds, tables.items(), strict=True)
         }
         head = self.start(keys).encode()
-        sizes = {part: each.sizes.tolist() for part, each in rows.items()}
+        sizes = {part: np.diff(block.offsets).tolist() for part, block in tables.items()}
         digits = max(len(str(len(self.source))), 6)
         for index in range(len(batch)):
             with (folder / f"{start + index:0{digits}}.{self.suffix}").open("wb") as file:
@@ -97,15 +82,26 @@ class Markup(Exporter):
                     streams[part].write(file, sizes[part][index])
                 file.write(self.end)
 
-    def _elements(self, tag: str, own: list[Any], columns: Columns, keys: Keys) -> Iterator[Any]:
-        for rows in lines.pieces(len(columns["type"]), 4 * len(columns)):
-            pieces = [piece if isinstance(piece, str) else piece[rows] for piece in own]
-            yield self.element(tag, pieces, {n: each[rows] for n, each in columns.items()}, keys)
+    def _elements(self, batch: Batch, kind: Kind, block: Block, keys: Keys) -> Iterator[pa.Array]:
+        first = first_numbers(batch, self.spec)
+        for piece in block.pieces(_COST):
+            own: list[Any] = []
+            if isinstance(kind, NodeType):
+                own = [' id="', piece.position + first[kind.name][piece.graph], '"']
+            elif isinstance(kind, EdgeType):
+                earlier = self.spec.edges[: self.spec.edges.index(kind)]
+                number = piece.first + sum(len(batch.edges[each.relation].rows) for each in earlier)
+                source, target = batch.edge_index(kind.relation, piece)
+                own = [
+                    *(' id="e', np.arange(len(source)) + number),
+                    *('" source="', source + first[kind.source][piece.graph]),
+                    *('" target="', target + first[kind.target][piece.graph], '"'),
+                ]
+            yield self.element(_tag(kind), own, self._columns(batch, kind, piece), keys)
 
-    def _columns(self, batch: Batch, kind: NodeType | EdgeType | None) -> Columns:
-        """The attributes of one table, escaped. `kind` is None for the graphs."""
+    def _columns(self, batch: Batch, kind: Kind, block: Block) -> Columns:
+        """The attributes of some rows of one table, escaped."""
         part = kind.part if kind else "graphs"
-        block = blocks(batch, self.spec)[part]
         columns = {"type": pa.repeat(kind.name if kind else self.source.kind, len(block.rows))}
         # The readers keep `id` and `label` for themselves.
         shown = self.source.identities(block)
@@ -113,9 +109,9 @@ class Markup(Exporter):
         columns["time"] = block.rows["time"].combine_chunks().cast(pa.int64())
         if isinstance(kind, EdgeType):
             columns |= {name: block.rows[name].combine_chunks() for name in ("weight", "basis")}
-        owner: Any = slice(None) if part == self.source.labelled else None
+        owner: Any = block.span if part == self.source.labelled else None
         if self.labels_on_nodes and isinstance(kind, NodeType) and not self.spec.target:
-            owner = block.rows["graph"].to_numpy()
+            owner = block.graph
         if owner is not None:
             columns["y"] = pa.array(batch.y[owner])
             columns["class"] = named(batch.y[owner], self.source.classes)
@@ -138,12 +134,18 @@ class Markup(Exporter):
     def _escaped(self, column: pa.Array) -> pa.Array:
         if _xml_type(column.type) != "string":
             return column
+        if not pc.any(pc.match_substring_regex(column, _SPECIAL)).as_py():
+            return column
         if pc.any(pc.match_substring_regex(column, _FORBIDDEN)).as_py():
             self.note(_REPLACED)
             column = pc.replace_substring_regex(column, _FORBIDDEN, "\ufffd")
         for character, entity in _ENTITIES.items():
             column = pc.replace_substring(column, character, entity)
         return column
+
+
+def _tag(kind: Kind) -> str:
+    return "graph" if kind is None else "node" if isinstance(kind, NodeType) else "edge"
 
 
 def _xml_type(kind: pa.DataType) -> str:

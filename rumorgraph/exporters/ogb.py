@@ -1,6 +1,7 @@
 """The Open Graph Benchmark's raw files, for a graph or a node property."""
 
 import json
+from collections.abc import Iterator
 from contextlib import ExitStack
 from gzip import GzipFile
 from pathlib import Path
@@ -9,10 +10,11 @@ import numpy as np
 
 from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import EVERYTHING, Exporter
-from rumorgraph.graphs.convert import Packed
+from rumorgraph.graphs import Batch
+from rumorgraph.graphs.convert import blocks
 
 _SPLITS = ("train", "valid", "test")
-_EXTRA = ("time", "weight", "basis")
+_EXTRA = ("time", "known", "weight", "basis")
 
 
 class Ogb(Exporter):
@@ -41,11 +43,10 @@ class Ogb(Exporter):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     files[name] = stack.enter_context(GzipFile(path, "wb", 1, mtime=0))
                 matrix = array if array.ndim == 2 else array[:, None]
-                for rows in lines.pieces(*matrix.shape):
-                    lines.write(files[name], lines.joined(lines.vectors(matrix[rows], ","), "\n"))
+                lines.write(files[name], lines.joined(lines.vectors(matrix, ","), "\n"))
 
-            for batch in self.source.batches():
-                for name, array in self._raw(self.source.pack(batch)).items():
+            for _, batch in self.shards():
+                for name, array in self._raw(batch):
                     append(f"raw/{name}", array)
             y, split = self.source.labels()
             labels = y if (y >= 0).all() else np.where(y < 0, np.nan, y)
@@ -72,15 +73,17 @@ class Ogb(Exporter):
             f'dataset = {reader}("graphs", meta_dict=meta)\nsplit = dataset.get_idx_split()'
         )
 
-    def _raw(self, packed: dict[str, Packed]) -> dict[str, np.ndarray]:
-        nodes, edges = packed[self.spec.nodes[0].part], packed[self.spec.edges[0].part]
-        raw = {"edge": np.column_stack([edges.arrays["source"], edges.arrays["target"]])}
-        for table, part in (("node", nodes), ("edge", edges)):
-            raw[f"num-{table}-list"] = part.sizes
-            if part.arrays["x"].shape[1]:
-                raw[f"{table}-feat"] = part.arrays["x"]
-            raw |= {f"{table}_{name}": part.arrays[name] for name in _EXTRA if name in part.arrays}
-        return raw
+    def _raw(self, batch: Batch) -> Iterator[tuple[str, np.ndarray]]:
+        for table, kind in (("node", self.spec.nodes[0]), ("edge", self.spec.edges[0])):
+            block = blocks(batch, self.spec)[kind.part]
+            yield f"num-{table}-list", np.diff(block.offsets)
+            for piece in block.pieces(lines.COST):
+                arrays = self.source.arrays(batch, kind.part, piece)
+                if table == "edge":
+                    yield "edge", np.column_stack([arrays["source"], arrays["target"]])
+                if arrays["x"].shape[1]:
+                    yield f"{table}-feat", arrays["x"]
+                yield from ((f"{table}_{name}", arrays[name]) for name in _EXTRA if name in arrays)
 
     def _meta(self, files: list[str]) -> dict[str, str]:
         binary = len(self.classes) == 2

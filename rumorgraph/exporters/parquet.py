@@ -12,8 +12,10 @@ import pyarrow.parquet as pq
 from rumorgraph.exporters.base import EVERYTHING, Exporter
 from rumorgraph.exporters.croissant import croissant
 from rumorgraph.exporters.maps import keyed_rows, write_parquet
-from rumorgraph.graphs import Batch
+from rumorgraph.graphs import Batch, Block
 from rumorgraph.graphs.convert import blocks
+from rumorgraph.graphs.knowing import NO_TIME
+from rumorgraph.schema.table import TIME
 
 _SPLITS = ("train", "validation", "test", "unsplit")  # the last is what -1 selects
 _WHOLE = "full"  # for a table that splits do not divide; `datasets` reserves "all"
@@ -63,25 +65,28 @@ class Parquet(Exporter):
         )
 
     def _tables(self) -> Iterator[tuple[str, pa.Table]]:
-        for start, batch in self.source.numbered():
-            for part in self.spec.parts:
-                rows = self._rows(batch, part, start)
-                if self.spec.target and part != self.source.labelled:
-                    yield f"{part}/{_WHOLE}.parquet", rows
-                    continue
-                graph = rows["graph"].to_numpy() - start
-                side = (batch.split if self.spec.target else batch.split[graph]) % len(_SPLITS)
-                for code, name in enumerate(_SPLITS):
-                    yield f"{part}/{name}.parquet", rows.filter(side == code)
+        for start, batch in self.shards():
+            for part, block in blocks(batch, self.spec).items():
+                for piece in block.pieces(2):
+                    rows = self._rows(batch, part, piece, start)
+                    if self.spec.target and part != self.source.labelled:
+                        yield f"{part}/{_WHOLE}.parquet", rows
+                        continue
+                    side = batch.split[piece.span if self.spec.target else piece.graph]
+                    for code, name in enumerate(_SPLITS):
+                        yield f"{part}/{name}.parquet", rows.filter(side % len(_SPLITS) == code)
 
-    def _rows(self, batch: Batch, part: str, start: int) -> pa.Table:
-        block = blocks(batch, self.spec)[part]
-        columns = keyed_rows(self.source, batch, part, start)
-        if part == self.source.labelled:
-            columns["y"] = batch.y
+    def _rows(self, batch: Batch, part: str, block: Block, start: int) -> pa.Table:
+        columns = keyed_rows(self.source, batch, part, block, start)
+        for name in (name for name in ("y", "known") if name in self.source.names(part)):
+            columns[name] = self.source.array(batch, part, block, name)
+        if "known" in columns:
+            columns["known"] = pa.array(columns["known"], mask=columns["known"] == NO_TIME).cast(
+                TIME
+            )
         features = {feature.name for feature in self.spec.parts[part]}
         for name in block.rows.column_names:
-            if name != "graph":
+            if name not in ("graph", "cutoff"):
                 columns[f"raw_{name}" if name in features else name] = block.rows[name]
         if width := block.x.shape[1]:
             columns["x"] = pa.LargeListArray.from_arrays(

@@ -3,9 +3,8 @@
 import json
 from collections.abc import Iterator
 from importlib.resources import files
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from rumorgraph.exporters.base import EVERYTHING, Exporter
 from rumorgraph.exporters.source import Source
 from rumorgraph.exporters.torchfile import Global, Streamed, save
 from rumorgraph.graphs import SPLITS
-from rumorgraph.graphs.convert import Packed, blocks
+from rumorgraph.graphs.convert import Packed
 from rumorgraph.graphs.convert.pyg import collated
+from rumorgraph.progress import track
 from rumorgraph.resources import run_shards
 
 _DATA = Global("torch_geometric.data.data", "Data")
@@ -25,12 +25,7 @@ class Pyg(Exporter):
     holds = EVERYTHING
 
     def write(self, folder: Path) -> None:
-        packed = self.source.whole(features=False)
-        for name, part in packed.items():
-            shape = int(part.offsets[-1]), len(self.source.features(name))
-            x: Any = Streamed(shape, np.dtype(np.float32), self._features(name))
-            part.arrays["x"] = x
-        _save(self.source, packed, folder / "data.pt")
+        _save(self.source, folder / "data.pt", shown=True)
 
     def usage(self) -> str:
         return (
@@ -38,14 +33,26 @@ class Pyg(Exporter):
             'dataset = InMemoryDataset()\ndataset.load("data.pt")\n' + self._training_part()
         )
 
-    def _features(self, part: str) -> Iterator[np.ndarray]:
-        return (blocks(batch, self.spec)[part].x for batch in self.source.batches())
-
     def _training_part(self) -> str:
         if not self.spec.target:
             return "train = [graph for graph in dataset if graph.train_mask]"
         store = "" if self.spec.homogeneous else f"[{self.spec.target!r}]"
-        return f"nodes = dataset[0]{store}\ntrain_labels = nodes.y[nodes.train_mask]"
+        lines = (
+            f"graph = dataset[0]\nnodes = graph{store}\ntrain_labels = nodes.y[nodes.train_mask]"
+        )
+        if not self.source.forward_only:
+            return lines
+        kept = (
+            "graph.edge_known <= moment"
+            if self.spec.homogeneous
+            else "{key: graph[key].edge_known <= moment for key in graph.edge_types}"
+        )
+        return (
+            f"{lines}\n\n\ndef as_of(moment):\n"
+            '    """The graph without what came later. Score a node as of its own `known`."""\n'
+            f"    return graph.edge_subgraph({kept})\n\n\n"
+            "training_graph = as_of(nodes.known[nodes.train_mask].max())"
+        )
 
 
 class PygSharded(Pyg):
@@ -55,7 +62,7 @@ class PygSharded(Pyg):
         shards = folder / "shards"
         shards.mkdir()
         calls = [(piece, shards / f"{i:05}.pt") for i, piece in enumerate(self.source.pieces())]
-        sizes = list(run_shards(_save_shard, calls))
+        sizes = list(track(run_shards(_save, calls), "Writing shards", len(calls)))
         split = self.source.labels()[1]
         sides = () if self.spec.target else SPLITS
         index = {
@@ -74,11 +81,24 @@ class PygSharded(Pyg):
         )
 
 
-def _save(source: Source, packed: dict[str, Packed], path: Path) -> None:
-    save((*collated(source, packed), _DATA if source.spec.homogeneous else _HETERO_DATA), path)
+def _save(source: Source, path: Path, shown: bool = False) -> int:
+    """An array at a time, each a piece at a time. Returns the number of graphs."""
+
+    def pieces(part: str, name: str) -> Iterator[np.ndarray]:
+        found = source.stream(part, name)
+        yield from track(found, f"Writing {name} of {part}") if shown else found
+
+    packed = {
+        part: Packed(
+            source.offsets(part),
+            {name: Streamed(pieces(part, name)) for name in source.names(part)},
+        )
+        for part in source.spec.parts
+    }
+    kind = _DATA if source.spec.homogeneous else _HETERO_DATA
+    save((*collated(source, packed, _paired), kind), path)
+    return len(packed["graphs"].sizes)
 
 
-def _save_shard(piece: Source, path: Path) -> int:
-    (batch,) = piece.batches()
-    _save(piece, piece.pack(batch), path)
-    return len(batch)
+def _paired(sources: Streamed, targets: Streamed) -> Streamed:
+    return Streamed((ends.astype(np.int64) for ends in chain(sources.pieces, targets.pieces)), 2)

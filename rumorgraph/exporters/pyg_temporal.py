@@ -8,25 +8,31 @@ import numpy as np
 from rumorgraph.exporters.base import EVERYTHING, Exporter
 from rumorgraph.exporters.torchfile import Global, save
 from rumorgraph.graphs import EdgeType
-from rumorgraph.graphs.convert import NO_TIME, Packed
+from rumorgraph.graphs.convert import Packed
+from rumorgraph.graphs.knowing import NO_TIME
 
 
 class PygTemporal(Exporter):
     holds = EVERYTHING
+
+    def held_bytes(self) -> float:
+        events = sum(self.source.sizes(kind.part).sum() for kind in self.spec.edges)
+        width = sum(len(self.source.features(kind.part)) for kind in self.spec.edges)
+        return float(self.source.whole_bytes() + events * (110 + 8 * width))
 
     def write(self, folder: Path) -> None:
         packed = self.source.whole()
         totals = [int(packed[kind.part].offsets[-1]) for kind in self.spec.nodes]
         first = {kind.name: sum(totals[:i]) for i, kind in enumerate(self.spec.nodes)}
         each = [self._events(kind, packed, first) for kind in self.spec.edges]
-        events = {name: np.concatenate([one[name] for one in each]) for name in each[0]}
+        events = {name: np.concatenate([one.pop(name) for one in each]) for name in list(each[0])}
         timed = np.flatnonzero(events["t"] != NO_TIME)
         if not len(timed):
             self.refuse("no edge has a time, and neither have its nodes")
         if untimed := len(events["t"]) - len(timed):
             self.notes.append(f"Left out {untimed:,} edges that have no time.")
         order = timed[np.argsort(events["t"][timed], kind="stable")]
-        events = {name: array[order] for name, array in events.items()}
+        events = {name: events.pop(name)[order] for name in list(events)}
         if not self.spec.target:
             labels = packed["graphs"].arrays.keys() - {"x", "time"}
             events |= {n: packed["graphs"].arrays[n][events["graph"]] for n in sorted(labels)}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -29,8 +30,11 @@ class _Shown(Block):
     withheld: np.ndarray | None
     personal: bool  # its rows are posts or users
 
-    @cached_property
-    def x(self) -> np.ndarray:
+    def piece(self, rows: slice) -> Self:
+        withheld = None if self.withheld is None else self.withheld[rows]
+        return replace(super().piece(rows), original=self.original[rows], withheld=withheld)
+
+    def encoded(self) -> np.ndarray:
         x = self.encoders.encode(self.original)
         if self.withheld is not None:
             for index, column in enumerate(self.encoders.columns):
@@ -63,6 +67,7 @@ class Source(Arrays):
         self._keep: np.ndarray | None = None
         self.numbers = np.arange(len(graphs), dtype=np.int32)  # each graph's, in the export
         self._closed: np.ndarray | None = None
+        self._withheld: dict[int, dict[str, np.ndarray]] = {}  # by each batch's first graph
         if options.audience == "public":
             self._closed = closed_targets(graphs.targets, public_ids)
             self.encoders = self._public_encoders()
@@ -72,16 +77,23 @@ class Source(Arrays):
 
     def keep(self, graphs: np.ndarray) -> None:
         """Show only the graphs that the mask marks."""
-        self._keep = graphs
+        self._keep, self._withheld = graphs, {}
         self.numbers = self.numbers[: graphs.sum()]
 
     def batches(self) -> Iterator[Batch]:
         start = 0
         for batch in super().batches():
             keep = None if self._keep is None else self._keep[start : start + len(batch)]
-            start += len(batch)
             if keep is None or keep.any():
-                yield self._shown(batch if keep is None or keep.all() else self._only(batch, keep))
+                kept = batch if keep is None or keep.all() else self._only(batch, keep)
+                if start not in self._withheld:
+                    self._withheld[start] = self._masks(kept)
+                yield self._shown(kept, self._withheld[start])
+            start += len(batch)
+
+    @property
+    def shard_count(self) -> int:
+        return len(self._shards)
 
     def pieces(self) -> Iterator["Source"]:
         """A source for each shard that can be sent to a worker: arrays only, and never the key."""
@@ -89,7 +101,7 @@ class Source(Arrays):
         shared = {"timed": self.timed, "bases": self.bases}  # these are the whole set's
         for path, labels in zip(self._shards, self._labels, strict=True):
             piece = copy(self)
-            vars(piece).update(shared, _shards=[path], _labels=[labels])
+            vars(piece).update(shared, _shards=[path], _labels=[labels], _withheld={})
             del piece._graphs, piece._pseudonyms, piece.numbers
             if self._closed is None:
                 del piece._public_ids
@@ -102,18 +114,13 @@ class Source(Arrays):
             yield start, batch
             start += len(batch)
 
-    def sizes(self, part: str) -> np.ndarray:
-        """How many rows of that table each graph has."""
-        offsets = (blocks(batch, self.spec)[part].offsets for batch in self.batches())
-        return np.concatenate([np.diff(each) for each in offsets])
-
     def labels(self) -> tuple[np.ndarray, np.ndarray]:
         """`y` and `split` of the whole set."""
         y, split = zip(*((batch.y, batch.split) for batch in self.batches()), strict=True)
         return np.concatenate(y), np.concatenate(split)
 
-    def label_bases(self, batch: Batch) -> pa.ChunkedArray:
-        rows = pa.array(batch.target, mask=batch.target < 0)
+    def label_bases(self, target: np.ndarray) -> pa.ChunkedArray:
+        rows = pa.array(target, mask=target < 0)
         return self._graphs.targets["basis"].take(rows)
 
     @cached_property
@@ -205,14 +212,14 @@ class Source(Arrays):
             for part, fitted in self.encoders.items()
         }
 
-    def _shown(self, batch: Batch) -> Batch:
-        masks = self._masks(batch)
+    def _shown(self, batch: Batch, masks: dict[str, np.ndarray]) -> Batch:
         personal = {kind.part for kind in self.spec.nodes if kind.identifies in ("post", "user")}
         parts: dict[str, Block] = {}
         for part, block in blocks(batch, self.spec).items():
             rows, mask, encoders = block.rows, masks.get(part), self.encoders[part]
             columns = {name: rows[name] for name in _STRUCTURE if name in rows.column_names}
-            columns["time"] = _blanked(rows["time"], mask)
+            times = (name for name in ("time", "cutoff") if name in rows.column_names)
+            columns |= {name: _blanked(rows[name], mask) for name in times}
             for feature in (encoder.feature for encoder in encoders.encoders):
                 if feature.encoding in _NUMERIC:
                     hidden = None if feature.group in OPEN_GROUPS else mask

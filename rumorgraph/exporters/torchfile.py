@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import ZipFile, ZipInfo
 
 import numpy as np
@@ -37,36 +37,34 @@ class Global:
 
 @dataclass(frozen=True)
 class Streamed:
-    """An array whose rows are made while it is written, so that it is never in memory whole."""
+    """An array that is made while it is written, so that it is never in memory whole."""
 
-    shape: tuple[int, ...]
-    dtype: np.dtype
-    pieces: Iterable[np.ndarray]
+    pieces: Iterable[np.ndarray]  # one or more
+    rows: int | None = None  # if given, the pieces are flat, and fill a matrix of this many rows
 
 
 def save(value: Any, path: Path) -> None:
     """`value` nests dicts, lists, tuples, texts, integers, None, Globals and arrays."""
-    arrays: list[Streamed] = []
-    pickled = pickle.PROTO + b"\x02" + _pickled(value, arrays) + pickle.STOP
-    records: dict[str, Any] = {"data.pkl": [pickled], "byteorder": [sys.byteorder.encode()]}
-    records |= {f"data/{key}": map(_bytes, array.pieces) for key, array in enumerate(arrays)}
-    records["version"] = [b"3\n"]
     with path.open("wb") as file, ZipFile(file, "w") as archive:
-        for name, pieces in records.items():
-            entry = ZipInfo(f"archive/{name}")
-            padding = -(file.tell() + _HEADER + len(entry.filename)) % _ALIGNMENT
-            entry.extra = struct.pack("<2sH", b"FB", padding) + bytes(padding)
-            with archive.open(entry, "w", force_zip64=True) as record:
-                record.writelines(pieces)
+        pickled = pickle.PROTO + b"\x02" + _pickled(value, archive) + pickle.STOP
+        records = {"data.pkl": pickled, "byteorder": sys.byteorder.encode(), "version": b"3\n"}
+        for name, content in records.items():
+            with _record(archive, name) as record:
+                record.write(content)
 
 
-def _bytes(array: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+def _record(archive: ZipFile, name: str) -> IO[bytes]:
+    entry = ZipInfo(f"archive/{name}")
+    padding = -(archive.start_dir + _HEADER + len(entry.filename)) % _ALIGNMENT
+    entry.extra = struct.pack("<2sH", b"FB", padding) + bytes(padding)
+    return archive.open(entry, "w", force_zip64=True)
 
 
-def _pickled(value: Any, arrays: list[Streamed]) -> bytes:
+def _pickled(value: Any, archive: ZipFile) -> bytes:
+    """Arrays go into the archive as they are met."""
+
     def marked(items: Any) -> bytes:
-        return pickle.MARK + b"".join(_pickled(item, arrays) for item in items)
+        return pickle.MARK + b"".join(_pickled(item, archive) for item in items)
 
     match value:
         case None:
@@ -87,18 +85,24 @@ def _pickled(value: Any, arrays: list[Streamed]) -> bytes:
             flat = (item for pair in value.items() for item in pair)
             return pickle.EMPTY_DICT + marked(flat) + pickle.SETITEMS
         case np.ndarray():
-            return _tensor(Streamed(value.shape, value.dtype, [value]), arrays)
+            return _tensor(Streamed([value]), archive)
         case Streamed():
-            return _tensor(value, arrays)
+            return _tensor(value, archive)
     raise TypeError(f"cannot save a {type(value).__name__}")
 
 
-def _tensor(array: Streamed, arrays: list[Streamed]) -> bytes:
-    kind = Global("torch", _STORAGES[array.dtype.name])
-    storage = _pickled(("storage", kind, str(len(arrays)), "cpu", prod(array.shape)), arrays)
-    arrays.append(array)
-    strides = tuple(max(prod(array.shape[axis + 1 :]), 1) for axis in range(len(array.shape)))
-    hooks = _pickled(Global("collections", "OrderedDict"), []) + pickle.EMPTY_TUPLE + pickle.REDUCE
-    arguments = (storage + pickle.BINPERSID, 0, array.shape, strides, pickle.NEWFALSE, hooks)
+def _tensor(array: Streamed, archive: ZipFile) -> bytes:
+    key, length = str(len(archive.filelist)), 0
+    with _record(archive, f"data/{key}") as record:
+        for piece in array.pieces:
+            record.write(np.ascontiguousarray(piece).reshape(-1).view(np.uint8).data)
+            length += len(piece)
+    shape = (array.rows, length // array.rows) if array.rows else (length, *piece.shape[1:])
+    kind = Global("torch", _STORAGES[piece.dtype.name])
+    storage = _pickled(("storage", kind, key, "cpu", prod(shape)), archive) + pickle.BINPERSID
+    strides = tuple(max(prod(shape[axis + 1 :]), 1) for axis in range(len(shape)))
+    hooks = _pickled(Global("collections", "OrderedDict"), archive)
+    hooks += pickle.EMPTY_TUPLE + pickle.REDUCE
+    arguments = (storage, 0, shape, strides, pickle.NEWFALSE, hooks)
     rebuild = Global("torch._utils", "_rebuild_tensor_v2")
-    return _pickled(rebuild, []) + _pickled(arguments, []) + pickle.REDUCE
+    return _pickled(rebuild, archive) + _pickled(arguments, archive) + pickle.REDUCE

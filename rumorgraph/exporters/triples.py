@@ -1,7 +1,6 @@
 """N-Triples for RDF stores, and tab-separated triples for PyKEEN."""
 
 import json
-import re
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,12 @@ import pyarrow.compute as pc
 from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import Exporter
 from rumorgraph.exporters.maps import named
-from rumorgraph.graphs import SPLITS, Batch, EdgeType, NodeType
-from rumorgraph.graphs.convert import Packed
+from rumorgraph.graphs import SPLITS, Batch, Block, EdgeType, NodeType
 
 _OURS = "urn:rumorgraph"
 _TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
 _LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
+_CONTROL = r"[\x00-\x1f\x7f-\x{9f}\x{2028}\x{2029}]"
 _CHANGED = "In the .tsv files, words lost their quotes and control characters; graphs.nt has them."
 
 
@@ -35,26 +34,25 @@ class Triples(Exporter):
                 stack.enter_context((folder / f"{name}.tsv").open("wb"))
                 for name in ("triples", *sides)
             )
-            for start, batch in self.source.numbered():
-                graphs = lines.joined(f"<{self._base()}", np.arange(len(batch)) + start, ">")
-                lines.write(rdf, lines.joined(graphs, f" {_TYPE} <{_OURS}:graph> .\n"))
-                iris = {k.name: self._nodes(rdf, batch, k, start) for k in self.spec.nodes}
-                subjects = iris[self.spec.target] if self.spec.target else graphs
-                labels = {
-                    "class": named(batch.y, self.classes),
-                    "split": named(batch.split, SPLITS),
-                }
-                for name, values in labels.items():
-                    lines.write(rdf, _said(subjects, f"<{_OURS}:{name}>", values))
+            for start, batch in self.shards():
+                self._write_nodes(rdf, batch, start)
                 entities = {kind.name: self._entities(batch, kind) for kind in self.spec.nodes}
                 for kind in self.spec.edges:
-                    predicate, relation = self._predicates(batch, kind)
-                    lines.write(rdf, _edges(batch, kind, iris, predicate, " ", " .\n"))
-                    rows = _edges(batch, kind, entities, relation, "\t", "\n")
-                    lines.write(every, rows)
-                    graph = batch.edges[kind.relation].rows["graph"].to_numpy()
-                    for code, file in enumerate(by_side):
-                        lines.write(file, rows.filter(batch.split[graph] == code))
+                    for piece in batch.edges[kind.relation].pieces(lines.COST):
+                        predicate, relation = self._predicates(piece, kind)
+                        source, target = batch.edge_index(kind.relation, piece)
+                        head = self._iris(piece.graph + start, kind.source, source)
+                        tail = self._iris(piece.graph + start, kind.target, target)
+                        lines.write(rdf, lines.joined(head, " ", predicate, " ", tail, " .\n"))
+                        source, target = batch.edge_index(kind.relation, piece, joined=True)
+                        ends = (
+                            entities[kind.source].take(source),
+                            entities[kind.target].take(target),
+                        )
+                        rows = lines.joined(ends[0], "\t", relation, "\t", ends[1], "\n")
+                        lines.write(every, rows)
+                        for code, file in enumerate(by_side):
+                            lines.write(file, rows.filter(batch.split[piece.graph] == code))
         self.notes.append(
             "graphs.nt has a resource for each node of each graph; RDF merges repeated edges. The "
             ".tsv files have only edges, so no isolated nodes, and there the nodes that share a "
@@ -70,50 +68,59 @@ class Triples(Exporter):
     def _base(self) -> str:
         return f"{_OURS}:set:{quote(self.source.name)}:"
 
-    def _nodes(self, rdf: lines.Sink, batch: Batch, kind: NodeType, start: int) -> pa.Array:
-        """Describes the nodes, and returns their IRIs."""
-        block = batch.nodes[kind.name]
-        rows, name = Packed(block.offsets, {}), quote(kind.name)
-        graph = lines.joined(f"<{self._base()}", rows.graph + start)
-        iris = lines.joined(graph, f":{name}:", rows.position, ">")
-        lines.write(rdf, lines.joined(iris, f" {_TYPE} <{_OURS}:type:{name}> .\n"))
-        lines.write(rdf, lines.joined(iris, f" <{_OURS}:in> ", graph, "> .\n"))
-        if (words := self.source.words_of(block)) is not None:
-            lines.write(rdf, _said(iris, _LABEL, words))
-        return iris
+    def _iris(self, graph: np.ndarray, kind: str, position: np.ndarray) -> pa.Array:
+        return lines.joined(f"<{self._base()}", graph, f":{quote(kind)}:", position, ">")
+
+    def _write_nodes(self, rdf: lines.Sink, batch: Batch, start: int) -> None:
+        graphs = lines.joined(f"<{self._base()}", np.arange(len(batch)) + start, ">")
+        lines.write(rdf, lines.joined(graphs, f" {_TYPE} <{_OURS}:graph> .\n"))
+        if not self.spec.target:
+            self._write_labels(rdf, graphs, batch.y, batch.split)
+        for kind in self.spec.nodes:
+            for piece in batch.nodes[kind.name].pieces(lines.COST):
+                iris = self._iris(piece.graph + start, kind.name, piece.position)
+                typed = f" {_TYPE} <{_OURS}:type:{quote(kind.name)}> .\n"
+                lines.write(rdf, lines.joined(iris, typed))
+                owner = graphs.take(piece.graph)
+                lines.write(rdf, lines.joined(iris, f" <{_OURS}:in> ", owner, " .\n"))
+                if (words := self.source.words_of(piece)) is not None:
+                    lines.write(rdf, _said(iris, _LABEL, words))
+                if kind.name == self.spec.target:
+                    self._write_labels(rdf, iris, batch.y[piece.span], batch.split[piece.span])
+
+    def _write_labels(
+        self, rdf: lines.Sink, iris: pa.Array, y: np.ndarray, split: np.ndarray
+    ) -> None:
+        lines.write(rdf, _said(iris, f"<{_OURS}:class>", named(y, self.classes)))
+        lines.write(rdf, _said(iris, f"<{_OURS}:split>", named(split, SPLITS)))
 
     def _entities(self, batch: Batch, kind: NodeType) -> pa.Array:
         """The type in front keeps readers from taking words for a number, a null or a formula."""
-        shown = self.source.identities(batch.nodes[kind.name])
-        names = pc.coalesce(shown.get("name", shown["id"]), shown["id"])
-        return lines.joined(f"{kind.name}:", lines.mapped(names, self._cell))
+        found = []
+        for piece in batch.nodes[kind.name].pieces():
+            shown = self.source.identities(piece)
+            names = pc.coalesce(shown.get("name", shown["id"]), shown["id"])
+            found.append(lines.joined(f"{kind.name}:", self._cells(names)))
+        return pa.concat_arrays(found)
 
-    def _predicates(self, batch: Batch, kind: EdgeType) -> tuple[Any, Any]:
+    def _predicates(self, edges: Block, kind: EdgeType) -> tuple[Any, Any]:
         """For RDF, and for the table."""
         iri = f"<{_OURS}:relation:{quote(kind.name)}"
-        words = self.source.words_of(batch.edges[kind.relation])
+        words = self.source.words_of(edges)
         if words is None:
             return f"{iri}>", kind.name
         escaped = lines.optional(":", lines.mapped(words, lambda word: quote(word, safe="")))
-        plain = lines.optional(":", lines.mapped(words, self._cell))
+        plain = lines.optional(":", self._cells(words))
         return lines.joined(iri, escaped, ">"), lines.joined(kind.name, plain)
 
-    def _cell(self, words: str) -> str:
-        plain = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", words).replace('"', "'")
-        if plain != words:
-            self.note(_CHANGED)
-        return plain
+    def _cells(self, words: pa.Array) -> pa.Array:
+        if not pc.any(pc.match_substring_regex(words, f'{_CONTROL}|"')).as_py():
+            return words
+        self.note(_CHANGED)
+        return pc.replace_substring(pc.replace_substring_regex(words, _CONTROL, " "), '"', "'")
 
 
 def _said(subjects: pa.Array, predicate: str, values: pa.Array) -> pa.Array:
     # JSON's escapes are all N-Triples' too, except its surrogate pairs.
     literals = lines.mapped(values, lambda value: json.dumps(value, ensure_ascii=False))
     return lines.optional(subjects, f" {predicate} ", literals, " .\n")
-
-
-def _edges(
-    batch: Batch, kind: EdgeType, nodes: dict[str, pa.Array], relation: Any, gap: str, end: str
-) -> pa.Array:
-    source, target = batch.edge_index(kind.relation, joined=True)
-    head, tail = nodes[kind.source].take(source), nodes[kind.target].take(target)
-    return lines.joined(head, gap, relation, gap, tail, end)

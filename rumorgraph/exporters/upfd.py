@@ -15,6 +15,7 @@ from rumorgraph.graphs.convert import has_parallel_edges
 
 # Both readers accept only UPFD's own names. DGL's ends in a hash of its download address.
 _PYG, _DGL = "politifact/raw", "politifact_505d0a2f"
+_LINES = 500_000  # formatted at a time
 
 
 class Upfd(Exporter):
@@ -25,6 +26,9 @@ class Upfd(Exporter):
         self.need_labelled_graphs()
         unlabelled = self.source.labels()[0] < 0
         return {"they have no label, which UPFD's readers would make a class": unlabelled}
+
+    def held_bytes(self) -> float:
+        return 2.5 * self.source.whole_bytes()
 
     def arrange(self) -> None:
         """DGL counts nodes, and PyG graphs, up to the last with an edge: such a one comes last."""
@@ -57,8 +61,8 @@ class Upfd(Exporter):
         ends = np.hstack([batch.edge_index(edge.relation) for batch in self.source.batches()])
         ends = (ends + offsets[owner])[:, np.argsort(owner, kind="stable")]
         with (raw / "A.txt").open("wb") as file:
-            for some in lines.pieces(len(owner)):
-                lines.write(file, lines.joined(ends[0, some], ", ", ends[1, some], "\n"))
+            for parent, child in np.array_split(ends, len(owner) // _LINES + 1, axis=1):
+                lines.write(file, lines.joined(parent, ", ", child, "\n"))
         for name, matrix in self._features().items():
             sparse.save_npz(raw / f"new_{name}_feature.npz", matrix[rows], compressed=False)
         shutil.copytree(raw, folder / _DGL)
@@ -81,19 +85,19 @@ class Upfd(Exporter):
         given = self._given()
         encoded = "all" if "profile" in given else "profile"
         matrices: dict[str, list[Any]] = {name: [] for name in (*given, encoded)}
-        for batch in self.source.batches():
-            nodes = batch.nodes[self.spec.nodes[0].name]
+        name = self.spec.nodes[0].name
+        for nodes in (piece for _, batch in self.shards() for piece in batch.nodes[name].pieces()):
             matrices[encoded].append(sparse.csr_matrix(nodes.x))
-            for name, feature in given.items():
+            for own, feature in given.items():
                 width = len(feature.settings["columns"])
-                matrices[name].append(_as_published(nodes.rows[feature.name], width))
+                matrices[own].append(_as_published(nodes.rows[feature.name], width))
         published = f" As published: {', '.join(given)}." if given else ""
         self.notes.append(
             f"The readers call it politifact, whatever the data. The feature {encoded!r} "
             f"has all the node features in the manifest.{published} Ask for no other "
             "feature: PyG would download UPFD over these files."
         )
-        return {name: sparse.vstack(pieces, "csr") for name, pieces in matrices.items()}
+        return {own: sparse.vstack(pieces, "csr") for own, pieces in matrices.items()}
 
     def _check(self, y: np.ndarray, split: np.ndarray) -> None:
         if missing := [self.source.classes[code] for code in range(y.max()) if code not in y]:

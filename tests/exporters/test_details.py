@@ -70,9 +70,8 @@ def test_text_stays_text_in_xml(workspace, format):
     assert any("U+FFFD" in note for note in written["notes"])
 
 
-def test_wide_features_and_long_tables_are_written_in_pieces(workspace, tmp_path, monkeypatch):
+def test_wide_features_are_one_attribute(workspace, tmp_path, monkeypatch):
     monkeypatch.setattr(markup, "MAX_COLUMNS", 2)
-    monkeypatch.setattr(lines, "_CELLS", 200)
     make(workspace, "mixed")
     assert checked(workspace, "mixed", "graphml", checks.graphml, tmp_path / "out")
 

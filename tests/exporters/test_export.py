@@ -66,7 +66,8 @@ def test_a_folder_of_the_users_is_left_alone(built, cli, tmp_path, name):
     assert "no export wrote" in cli.fails(
         "-C", built.path, "export", "plain", "--out", tmp_path / "theirs"
     )
-    assert "is a file" in cli.fails("-C", built.path, "export", "plain", "--out", theirs)
+    with pytest.raises(InputError, match="is a file"):
+        built.export("plain", out=theirs)
     assert contents(tmp_path / "theirs") == {name: b"{}"}
 
 

@@ -48,7 +48,10 @@ def test_every_format_has_a_check():
 
 
 @pytest.mark.parametrize(("format", "check"), CHECKS)
-def test_awkward_sets(made, tmp_path, format, check):
+def test_awkward_sets(made, tmp_path, format, check, monkeypatch):
+    # Tables go in pieces of about a dozen rows.
+    cost = {"graphml": 16, "gexf": 16, "parquet": 2}.get(format, 1 if "pyg" in format else 4)
+    monkeypatch.setattr("rumorgraph.graphs.batch.PIECE_CELLS", 220 * cost)
     accepted = {name for name in SPECS if checked(made, name, format, check, tmp_path / name)}
     assert accepted == ACCEPTED.get(format, set(SPECS))
 

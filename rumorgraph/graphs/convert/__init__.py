@@ -1,7 +1,6 @@
 """A GraphSet as plain arrays, and a module for each toolkit's form of them."""
 
 from rumorgraph.graphs.convert.arrays import (
-    NO_TIME,
     Arrays,
     Packed,
     batch_of,
@@ -11,7 +10,6 @@ from rumorgraph.graphs.convert.arrays import (
 )
 
 __all__ = [
-    "NO_TIME",
     "Arrays",
     "Packed",
     "batch_of",

@@ -1,14 +1,16 @@
 """A GraphSet as plain arrays with fixed names, from which every toolkit's form is made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
 from rumorgraph.graphs.batch import Batch, Block
+from rumorgraph.graphs.knowing import microseconds
 from rumorgraph.graphs.shard import Shard
 from rumorgraph.graphs.spec import Spec
 from rumorgraph.graphs.targets import SPLITS, codes
@@ -16,7 +18,7 @@ from rumorgraph.graphs.targets import SPLITS, codes
 if TYPE_CHECKING:
     from rumorgraph.graphs.graphset import GraphSet
 
-NO_TIME = -1  # times are microseconds since 1970, and an integer array has no null
+_MASKS = {f"{side}_mask": code for code, side in enumerate(SPLITS)}
 
 
 @dataclass
@@ -24,7 +26,7 @@ class Packed:
     """One table of many graphs. Graph i owns the rows from offsets[i] up to offsets[i + 1]."""
 
     offsets: np.ndarray
-    arrays: dict[str, np.ndarray]
+    arrays: dict[str, Any]
 
     @property
     def sizes(self) -> np.ndarray:
@@ -34,11 +36,6 @@ class Packed:
     def graph(self) -> np.ndarray:
         """Each row's graph."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
-
-    @property
-    def position(self) -> np.ndarray:
-        """Each row's number within its graph."""
-        return np.arange(self.offsets[-1]) - np.repeat(self.offsets[:-1], self.sizes)
 
 
 def blocks(batch: Batch, spec: Spec) -> dict[str, Block]:
@@ -62,15 +59,12 @@ def batch_of(spec: Spec, parts: dict[str, Block], *labels: np.ndarray) -> Batch:
     return Batch(shard, parts["graphs"], nodes, edges, *labels)
 
 
-def microseconds(times: pa.ChunkedArray) -> np.ndarray:
-    return np.asarray(times.cast(pa.int64()).fill_null(NO_TIME))
-
-
 class Arrays:
     """Every shard gets the same arrays, though one may lack the times that another has.
 
     All tables have `x`, and `time` where any is known. Edges have `source`, `target`, `weight` and
     `basis`. The table that is labelled has `y` (-1: no label) and a mask for each split.
+    Where nodes are labelled and dated, nodes and edges have `known`: see `graphs.knowing`.
     """
 
     def __init__(self, graphs: "GraphSet") -> None:
@@ -112,25 +106,65 @@ class Arrays:
         columns = (rows["basis"] for part, rows in self.tables() if part.startswith("edges."))
         return sorted({name for column in columns for name in column.unique().to_pylist() if name})
 
-    def pack(self, batch: Batch, *, features: bool = True) -> dict[str, Packed]:
-        packed = {}
-        for part, block in blocks(batch, self.spec).items():
-            rows, arrays = block.rows, {"x": block.x} if features else {}
-            if part in self.timed:
-                arrays["time"] = microseconds(rows["time"])
-            if part.startswith("edges."):
-                arrays |= {name: rows[name].to_numpy() for name in ("source", "target", "weight")}
-                arrays["basis"] = codes(rows["basis"], self.bases).astype(np.int16)
-            if part == self.labelled:
-                arrays["y"] = batch.y
-                arrays |= {f"{side}_mask": batch.split == i for i, side in enumerate(SPLITS)}
-            packed[part] = Packed(block.offsets.astype(np.int64), arrays)
+    @cached_property
+    def forward_only(self) -> bool:
+        """Whether one graph holds stories of different times, which must not see later ones."""
+        return bool(self.spec.target) and self.labelled in self.timed
+
+    def names(self, part: str) -> list[str]:
+        """The arrays of that table."""
+        names = ["x", "time"] if part in self.timed else ["x"]
+        names += ["known"] if self.forward_only and part != "graphs" else []
+        names += ["source", "target", "weight", "basis"] if part.startswith("edges.") else []
+        return [*names, "y", *_MASKS] if part == self.labelled else names
+
+    def array(self, batch: Batch, part: str, piece: Block, name: str) -> np.ndarray:
+        """One of them, for some rows of the batch."""
+        match name:
+            case "x":
+                return piece.x
+            case "time":
+                return microseconds(piece.rows["time"])
+            case "known":
+                kind = next((kind for kind in self.spec.edges if kind.part == part), None)
+                return batch.known(kind.relation, piece) if kind else piece.known
+            case "basis":
+                return codes(piece.rows["basis"], self.bases).astype(np.int16)
+            case "y":
+                return batch.y[piece.span]
+            case _ if name in _MASKS:
+                return np.asarray(batch.split[piece.span] == _MASKS[name])
+        return np.asarray(piece.rows[name])
+
+    def arrays(self, batch: Batch, part: str, piece: Block) -> dict[str, np.ndarray]:
+        return {name: self.array(batch, part, piece, name) for name in self.names(part)}
+
+    def stream(self, part: str, name: str) -> Iterator[np.ndarray]:
+        """One array of the whole set, in pieces."""
+        for batch in self.batches():
+            for piece in blocks(batch, self.spec)[part].pieces():
+                yield self.array(batch, part, piece, name)
+
+    def sizes(self, part: str) -> np.ndarray:
+        """How many rows of that table each graph has."""
+        offsets = (blocks(batch, self.spec)[part].offsets for batch in self.batches())
+        return np.concatenate([np.diff(each) for each in offsets])
+
+    def offsets(self, part: str) -> np.ndarray:
+        return np.cumsum(np.append(0, self.sizes(part)), dtype=np.int64)
+
+    def whole(self) -> dict[str, Packed]:
+        """All shards as one."""
+        packed = {part: Packed(self.offsets(part), {}) for part in self.spec.parts}
+        for part, table in packed.items():
+            for name in self.names(part):
+                table.arrays[name] = _joined(self.stream(part, name), table.offsets[-1])
         return packed
 
-    def whole(self, *, features: bool = True) -> dict[str, Packed]:
-        """All shards as one."""
-        shards = [self.pack(batch, features=features) for batch in self.batches()]
-        return {part: _joined([shard[part] for shard in shards]) for part in self.spec.parts}
+    def whole_bytes(self) -> int:
+        """About what `whole` takes."""
+        widths = {part: 4 * len(self.features(part)) + 32 for part in self.spec.parts}
+        return sum(len(rows) * widths[part] for part, rows in self.tables())
 
 
 def first_numbers(batch: Batch, spec: Spec) -> dict[str, np.ndarray]:
@@ -155,10 +189,11 @@ def _offsets(shard: Shard, rows: pa.Table) -> np.ndarray:
     return np.arange(len(rows) + 1) if rows is shard.graphs else shard.offsets(rows)
 
 
-def _joined(pieces: Sequence[Packed]) -> Packed:
-    if len(pieces) == 1:
-        return pieces[0]
-    offsets = np.cumsum(np.concatenate([[0], *(piece.sizes for piece in pieces)]))
-    # Popped, so that only one array is in memory twice.
-    names = list(pieces[0].arrays)
-    return Packed(offsets, {n: np.concatenate([p.arrays.pop(n) for p in pieces]) for n in names})
+def _joined(pieces: Iterator[np.ndarray], size: int) -> np.ndarray:
+    """Filled in place, so that the array is never in memory twice."""
+    first = next(pieces)
+    whole, start = np.empty((size, *first.shape[1:]), first.dtype), 0
+    for piece in chain([first], pieces):
+        whole[start : start + len(piece)] = piece
+        start += len(piece)
+    return whole

@@ -1,5 +1,6 @@
 """The collated form that PyG's InMemoryDataset keeps, made from whole arrays."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,15 +17,27 @@ _GRAPH_NAMES = {"x": "graph_attr", "time": "graph_time"}
 _EDGE_NAMES = {
     "x": "edge_attr",
     "time": "edge_time",
+    "known": "edge_known",
     "weight": "edge_weight",
     "basis": "edge_basis",
 }
 
 
-def collated(source: Arrays, packed: dict[str, Packed]) -> tuple[Nested, Nested | None]:
+def _paired(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    return np.array([sources, targets], np.int64)
+
+
+def collated(
+    source: Arrays, packed: dict[str, Packed], paired: Callable[[Any, Any], Any] = _paired
+) -> tuple[Nested, Nested | None]:
     """What `Data.to_dict()` or `HeteroData.to_dict()` gives for all graphs, and their slices."""
+
+    def renamed(part: str, names: dict[str, str]) -> Nested:
+        arrays = packed[part].arrays.items()
+        return {names.get(n, n): array for n, array in arrays if n != "x" or source.features(part)}
+
     spec = source.spec
-    data = _renamed(packed["graphs"], _GRAPH_NAMES)
+    data = renamed("graphs", _GRAPH_NAMES)
     slices: Nested = dict.fromkeys(data, packed["graphs"].offsets)
     data["class_names"] = source.classes
     if not spec.homogeneous:
@@ -35,8 +48,8 @@ def collated(source: Arrays, packed: dict[str, Packed]) -> tuple[Nested, Nested 
         for kind in spec.nodes
     ]
     for kind in spec.edges:
-        store = _renamed(packed[kind.part], _EDGE_NAMES)
-        store["edge_index"] = np.array([store.pop("source"), store.pop("target")], np.int64)
+        store = renamed(kind.part, _EDGE_NAMES)
+        store["edge_index"] = paired(store.pop("source"), store.pop("target"))
         stores.append((kind.relation, store, packed[kind.part]))
     for key, store, part in stores:
         cuts = dict.fromkeys(store, part.offsets)
@@ -65,11 +78,3 @@ def to_pyg(graphs: "GraphSet") -> Any:
     dataset.data = (Data if graphs.spec.homogeneous else HeteroData).from_dict(tensors(data))
     dataset.slices = tensors(slices)
     return dataset
-
-
-def _renamed(part: Packed, names: dict[str, str]) -> Nested:
-    return {
-        names.get(name, name): array
-        for name, array in part.arrays.items()
-        if name != "x" or array.shape[1]
-    }
