@@ -1,103 +1,98 @@
-"""Derives every table of labelling from the observed tables and the recipe."""
+"""Derives every table of labelling from the observed tables and the recipe.
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+Each step adds temporary tables to the database, which spills them to disk past its share of the
+memory. What needs Python is done in batches, and only for rows that changed since the last time.
+"""
+
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from rumorgraph.labelers.claims import Claim, read_claims
-from rumorgraph.labelers.deciding import Decider, Doubt, Label
-from rumorgraph.labelers.decisions import follow_decisions, read_decisions
-from rumorgraph.labelers.guards import Guards
-from rumorgraph.labelers.linking import link_stories
-from rumorgraph.labelers.selection import Selection, Selector
-from rumorgraph.labelers.stories import GIVEN, Link, Story, read_stories
+import numpy as np
+import pyarrow as pa
+
+from rumorgraph.labelers.claims.rulings import settle_claims
+from rumorgraph.labelers.memo import MEMOS
+from rumorgraph.labelers.selection.selector import Selection, Selector
+from rumorgraph.labelers.stories.deciding import decide
+from rumorgraph.labelers.stories.decisions import follow_decisions
+from rumorgraph.labelers.stories.guards import screen_stories
+from rumorgraph.labelers.stories.linking import link_stories
+from rumorgraph.labelers.stories.methods import GIVEN
+from rumorgraph.labelers.updating import Summary, update
 from rumorgraph.recipe.labels import LabelSettings
 from rumorgraph.schema.labels import COLLECTED, VERACITY
-from rumorgraph.store import Database
+from rumorgraph.store import Database, Store
+from rumorgraph.store.sql import scalar
 
-Row = dict[str, Any]
+_READS = (
+    *("claims", "factchecks", "appearances", "stories", "posts"),
+    *("given_links", "given_labels", "members", "decisions"),
+)
+# The query of each derived table, once `derive_labels` has run.
+DERIVED = {
+    "verdicts": "SELECT factcheck_id, verdict FROM rulings",
+    "claim_groups": "SELECT claim_id, group_id FROM settled",
+    "computed_links": f"FROM linked WHERE method != '{GIVEN}'",
+    "computed_labels": f"SELECT *, '{COLLECTED}' AS dataset, '{VERACITY}' AS task FROM labelled",
+    "doubts": "FROM doubted",
+    "selected_claims": """SELECT claim_id, label, rank FROM ranked_claims
+        JOIN settled USING (claim_id)""",
+    "selected_stories": """SELECT ranked_stories.*, label FROM ranked_stories
+        JOIN labelled USING (story_id)""",
+}
 
-
-@dataclass
-class Labelled:
-    claims: Mapping[str, Claim]
-    links: list[Link]
-    labels: Mapping[str, Label]
-    doubts: list[Doubt]
-    selection: Selection
-    notes: list[str]
-
-    def tables(self) -> dict[str, list[Row]]:
-        claims, labels = self.claims, self.labels
-        task = {"dataset": COLLECTED, "task": VERACITY}
-        return {
-            "verdicts": [
-                {"factcheck_id": ruling.factcheck_id, "verdict": ruling.verdict}
-                for claim in claims.values()
-                for ruling in claim.rulings
-            ],
-            "claim_groups": [{"claim_id": n, "group_id": c.group_id} for n, c in claims.items()],
-            "computed_links": [_row(link) for link in self.links if link.method != GIVEN],
-            "computed_labels": [_row(label) | task for label in labels.values()],
-            "doubts": [_row(doubt) for doubt in self.doubts],
-            "selected_claims": [
-                {"claim_id": name, "label": claims[name].label, "rank": rank}
-                for rank, name in enumerate(self.selection.claims)
-            ],
-            "selected_stories": [
-                {"story_id": story, "claim_id": claim, "label": labels[story].label, "rank": rank}
-                for rank, (story, claim) in enumerate(self.selection.stories.items())
-            ],
-        }
-
-    def summary(self) -> Row:
-        labels = self.labels
-        ranked = sorted(self.doubts, key=lambda doubt: doubt.queued)  # a story's last reason counts
-        reasons = {d.story_id: d.reason for d in ranked if d.story_id not in labels}
-        return {
-            "claims": _counts(claim.label or "no class" for claim in self.claims.values()),
-            "labels": _counts(label.label for label in labels.values()),
-            "bases": _counts(label.basis for label in labels.values()),
-            "selected": _counts(labels[story].label for story in self.selection.stories),
-            "unlabelled": _counts(reasons.values()),
-            "to_review": len({doubt.story_id for doubt in self.doubts if doubt.queued}),
-            "notes": self.notes,
-        }
+_COUNTED = {
+    "claims": "SELECT coalesce(label, 'no class') FROM settled",
+    "labels": "SELECT label FROM labelled",
+    "bases": "SELECT basis FROM labelled",
+    "selected": "SELECT label FROM labelled SEMI JOIN ranked_stories USING (story_id)",
+    "unlabelled": """SELECT arg_max(reason, (queued, claim_id)) FROM doubted
+        ANTI JOIN labelled USING (story_id) GROUP BY story_id""",
+}
 
 
-def derive_labels(db: Database, settings: LabelSettings, cache: Path | None) -> Labelled:
-    claims = read_claims(db, settings)
-    decisions = read_decisions(db)
-    stories = read_stories(db) if claims or decisions else {}
-    guards = Guards(claims)
-    linked = link_stories(stories, claims, guards, settings, cache)
-    decider = Decider(claims, guards, settings)
-    labels: dict[str, Label] = {}
-    doubts: list[Doubt] = []
-    controls: list[Story] = []
-    for name, story in stories.items():
-        links = linked.links.get(name, [])
-        if name in decisions:
-            label, open_doubts = follow_decisions(name, decisions[name], links, claims)
-            labels |= {name: label} if label else {}
-            doubts += open_doubts
-        elif story.discovery == "control" and not story.roles:
-            controls += [] if guards.barred(story) else [story]
-        elif isinstance(outcome := decider.decide(story, links), Label):
-            labels[name] = outcome
-        else:
-            doubts += outcome
-    selection = Selector(claims, stories, settings).select(labels, controls)
-    labels |= {label.story_id: label for label in selection.controls}
-    every_link = [link for links in linked.links.values() for link in links]
-    return Labelled(claims, every_link, labels, doubts, selection, linked.notes + selection.notes)
+def update_labels(store: Store, settings: LabelSettings, cache: Path) -> Summary:
+    with store.snapshot() as snapshot:
+        if not any(map(snapshot.has, ("claims", "factchecks", "decisions", *DERIVED))):
+            return {name: {} for name in _COUNTED} | {"to_review": 0, "notes": []}
+    memos = cache / MEMOS
+    derive = partial(derive_labels, settings=settings, cache=cache, memos=memos)
+    return update(store, memos / "labels.json", settings.model_dump_json(), _READS, DERIVED, derive)
 
 
-def _row(record: Link | Label | Doubt) -> Row:
-    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+def derive_labels(
+    db: Database, settings: LabelSettings, cache: Path, memos: Path
+) -> tuple[Summary, bool]:
+    """Make the tables behind DERIVED. Returns their counts, and whether no model was missing.
+
+    `cache` has the models' outputs, and `memos` what the last labelling of these tables found.
+    """
+    settle_claims(db, settings, memos)
+    screen_stories(db, memos)
+    notes = link_stories(db, settings, cache, memos)
+    decide(db, settings)
+    follow_decisions(db)
+    selection = Selector(db, settings).select()
+    _register(db, selection, settings)
+    summary: Summary = {name: _counts(db, query) for name, query in _COUNTED.items()}
+    summary["to_review"] = scalar(db, "SELECT count(DISTINCT story_id) FROM doubted WHERE queued")
+    return summary | {"notes": notes + selection.notes}, not notes
 
 
-def _counts(values: Iterable[str]) -> dict[str, int]:
-    return dict(sorted(Counter(values).items(), key=lambda item: (-item[1], item[0])))
+def _register(db: Database, selection: Selection, settings: LabelSettings) -> None:
+    def ranked(**columns: Collection[str | None]) -> pa.Table:
+        rows = pa.table({name: pa.array(list(ids), pa.string()) for name, ids in columns.items()})
+        return rows.append_column("rank", pa.array(np.arange(len(rows))))
+
+    stories = selection.stories
+    db.register("ranked_claims", ranked(claim_id=selection.claims))
+    db.register("ranked_stories", ranked(story_id=stories, claim_id=stories.values()))
+    db.register("controls", ranked(story_id=selection.controls))
+    presumed = "SELECT story_id, ? AS label, 'presumed' AS basis FROM controls"
+    db.execute(f"INSERT INTO labelled BY NAME {presumed}", [settings.classes.get("true")])
+
+
+def _counts(db: Database, values: str) -> dict[str, int]:
+    query = f"SELECT value, count(*) FROM ({values}) AS t(value) GROUP BY ALL ORDER BY 2 DESC, 1"
+    return dict(db.execute(query).fetchall())

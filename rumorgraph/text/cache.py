@@ -1,21 +1,34 @@
-"""Model outputs on disk, found by the hashes of the texts that they were made from."""
+"""Model outputs on disk, found by the hashes of the texts that they were made from.
+
+Several processes may share the file. Each chunk of outputs is one SQLite transaction, so a process
+that is killed leaves all of a chunk or none, and no lock is held while a model runs.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from hashlib import blake2b
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rumorgraph.progress import track
+from rumorgraph.resources import MB, run_shards
 
 Floats = NDArray[np.float32]
 Item = tuple[str, ...]  # one text, or a pair
+Compute = Callable[[list[Item]], list[bytes]]
+_Key = tuple[bytes, bytes]
 
 FILE_NAME = "text.sqlite"
-_CHUNK = 512  # items computed between two saves, and so the most that a kill can lose
+# The most that is computed between two saves, and so the most that a kill can lose.
+_CHUNK, _CHUNK_CHARACTERS = 256, 60_000
+_LOOKUP = 900  # hashes in one query
+_THREAD_MEMORY = 100 * MB  # threads share their model
+_WORTH_A_PROCESS = 300_000  # characters: a process takes seconds to load a model
 
 _SCHEMA = """
     PRAGMA secure_delete = ON;
@@ -28,44 +41,79 @@ _SCHEMA = """
 def cached(
     cache: Path | None, model: str, items: Sequence[Item], compute: Callable[[list[Item]], Floats]
 ) -> Floats:
-    """One row for each item. `compute` sees only those that are not in the cache, once each."""
+    """One row for each item. `compute` sees only those that are not in the cache, once each.
 
-    def packed(chunk: list[Item]) -> list[bytes]:
-        return [row.tobytes() for row in compute(chunk).astype(np.float32)]
-
-    rows = [np.frombuffer(row, np.float32) for row in cached_bytes(cache, model, items, packed)]
-    return np.stack(rows) if rows else np.zeros((0, 0), np.float32)
+    It is a shard function, and runs on this machine's cores or on the cluster.
+    """
+    rows = np.zeros((0, 0), np.float32)
+    for place, output in _outputs(cache, model, items, partial(_packed, compute)):
+        row = np.frombuffer(output, np.float32)
+        if not len(rows):
+            rows = np.empty((len(items), len(row)), np.float32)
+        rows[place] = row
+    return rows
 
 
 def cached_bytes(
-    cache: Path | None,
-    model: str,
-    items: Sequence[Item],
-    compute: Callable[[list[Item]], list[bytes]],
+    cache: Path | None, model: str, items: Sequence[Item], compute: Compute, each: int
 ) -> list[bytes]:
-    """As `cached`, for outputs of any length."""
-    rows: dict[Item, bytes] = {}
+    """As `cached`, for outputs of any length, from a model that needs processes of `each` bytes."""
+    outputs = dict(_outputs(cache, model, items, compute, each))
+    return [outputs[place] for place in range(len(items))]
+
+
+def _packed(compute: Callable[[list[Item]], Floats], items: list[Item]) -> list[bytes]:
+    return [row.tobytes() for row in compute(items).astype(np.float32)]
+
+
+def _outputs(
+    cache: Path | None, model: str, items: Sequence[Item], compute: Compute, each: int = 0
+) -> Iterator[tuple[int, bytes]]:
+    """Each item's place and output, in any order."""
+    wanted: dict[_Key, list[int]] = {}
+    for place, item in enumerate(items):
+        wanted.setdefault(_key(item), []).append(place)
     with _opened(cache) as db:
-        missing = []
-        for item in dict.fromkeys(items):
-            found = db.execute(
-                "SELECT output FROM outputs WHERE first = ? AND second = ? AND model = ?",
-                [*_key(item), model],
-            ).fetchone()
-            if found:
-                rows[item] = found[0]
-            else:
-                missing.append(item)
-        missing.sort(key=lambda item: sum(map(len, item)))  # like lengths need little padding
-        for start in track(range(0, len(missing), _CHUNK), "Reading texts"):
-            chunk = missing[start : start + _CHUNK]
-            rows.update(zip(chunk, compute(chunk), strict=True))
+        for key, output in _stored(db, model, sorted({first for first, _ in wanted})):
+            yield from zip(wanted.pop(key, ()), repeat(output))
+        sizes = {key: sum(map(len, items[places[0]])) for key, places in wanted.items()}
+        chunks = list(_chunks(sizes))
+        calls = (([items[wanted[key][0]] for key in chunk],) for chunk in chunks)
+        forking = bool(each) and sum(sizes.values()) > _WORTH_A_PROCESS
+        computed = run_shards(compute, calls, processes=forking, each=each or _THREAD_MEMORY)
+        for chunk, outputs in zip(
+            chunks, track(computed, "Reading texts", len(chunks)), strict=True
+        ):
+            made = list(zip(chunk, outputs, strict=True))
             with db:
-                db.executemany(
-                    "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?, ?)",
-                    [(*_key(item), model, rows[item]) for item in chunk],
-                )
-    return [rows[item] for item in items]
+                rows = [(*key, model, output) for key, output in made]
+                db.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?, ?, ?)", rows)
+            yield from ((place, output) for key, output in made for place in wanted[key])
+
+
+def _stored(
+    db: sqlite3.Connection, model: str, firsts: list[bytes]
+) -> Iterator[tuple[_Key, bytes]]:
+    for start in range(0, len(firsts), _LOOKUP):
+        some = firsts[start : start + _LOOKUP]
+        marks = ", ".join("?" * len(some))
+        query = f"SELECT first, second, output FROM outputs WHERE first IN ({marks}) AND model = ?"
+        for first, second, output in db.execute(query, [*some, model]).fetchall():
+            yield (first, second), output
+
+
+def _chunks(sizes: dict[_Key, int]) -> Iterator[list[_Key]]:
+    """Items of like length together, since they need little padding."""
+    chunk: list[_Key] = []
+    characters = 0
+    for key in sorted(sizes, key=lambda key: (sizes[key], key)):
+        chunk.append(key)
+        characters += sizes[key]
+        if len(chunk) == _CHUNK or characters > _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
 
 
 def forget(cache: Path, texts: Iterable[str]) -> int:
@@ -97,7 +145,7 @@ def _opened(cache: Path | None) -> Iterator[sqlite3.Connection]:
         yield db
 
 
-def _key(item: Item) -> tuple[bytes, bytes]:
+def _key(item: Item) -> _Key:
     return _hash(item[0]), _hash(item[1]) if len(item) > 1 else b""
 
 

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache as once
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
@@ -16,7 +16,7 @@ from rumorgraph.text.hub import cache_name, model_file
 EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256  # what the sentence-transformers models were published with
 _MAX_CHARACTERS = 16 * MAX_TOKENS  # tokenising the rest of a long page would be wasted
-_GPU = "CUDAExecutionProvider"
+_GPU, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 _GPU_BATCH = 128
 _loading = Lock()
 
@@ -25,13 +25,14 @@ def embed(texts: Sequence[str], model: str = EMBEDDER, cache: Path | None = None
     """A unit vector for each text: the mean of its first MAX_TOKENS tokens' states."""
     if not texts:
         return embed([""], model, cache)[:0]
+    items = [(text,) for text in texts]
+    return cached(cache, cache_name("embedding", model), items, partial(_embedded, model))
 
-    def compute(items: list[Item]) -> Floats:
-        with _loading:
-            encoder = _encoder(model)
-        return encoder.encode([text[:_MAX_CHARACTERS] for (text,) in items])
 
-    return cached(cache, cache_name("embedding", model), [(text,) for text in texts], compute)
+def _embedded(model: str, items: list[Item]) -> Floats:
+    with _loading:
+        encoder = _encoder(model, os.getpid())
+    return encoder.encode([text[:_MAX_CHARACTERS] for (text,) in items])
 
 
 class _Encoder:
@@ -43,27 +44,24 @@ class _Encoder:
         self.tokenizer = Tokenizer.from_file(str(vocabulary))
         self.tokenizer.enable_truncation(MAX_TOKENS)
         self.tokenizer.enable_padding()
-        self.on_gpu = _GPU in onnxruntime.get_available_providers()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        providers = [_GPU] * self.on_gpu + ["CPUExecutionProvider"]
-        self.session = onnxruntime.InferenceSession(self._weights(model), options, providers)
-
-    def _weights(self, model: str) -> Path:
+        # A build with CUDA lists it even where there is no device, and then falls back to the CPU.
+        self.on_gpu = _GPU in onnxruntime.get_available_providers()
+        if self.on_gpu:
+            onnxruntime.preload_dlls()
+            weights = model_file(model, "onnx/model.onnx")
+            self.session = onnxruntime.InferenceSession(weights, options, [_GPU, _CPU])
+            self.on_gpu = _GPU in self.session.get_providers()
         if not self.on_gpu:
-            try:
-                return model_file(model, "onnx/model_quantized.onnx")
-            except MissingExtraError:
-                pass  # not every publisher quantises
-        return model_file(model, "onnx/model.onnx")
+            self.session = onnxruntime.InferenceSession(_for_cpu(model), options, [_CPU])
 
     def encode(self, texts: list[str]) -> Floats:
         # A quantised model scales each batch as a whole, so a text's vector would depend on its
-        # neighbours. One text a batch and one batch a core is repeatable, and no slower.
+        # neighbours. One text a batch is repeatable, and no slower.
         size = _GPU_BATCH if self.on_gpu else 1
-        batches = [texts[start : start + size] for start in range(0, len(texts), size)]
-        with ThreadPoolExecutor(1 if self.on_gpu else os.cpu_count()) as pool:
-            return np.concatenate(list(pool.map(self._run, batches)))
+        batches = (texts[start : start + size] for start in range(0, len(texts), size))
+        return np.concatenate(list(map(self._run, batches)))
 
     def _run(self, texts: list[str]) -> Floats:
         encoded = self.tokenizer.encode_batch(texts)
@@ -75,6 +73,14 @@ class _Encoder:
         return (total / np.linalg.norm(total, axis=1, keepdims=True)).astype(np.float32)
 
 
+def _for_cpu(model: str) -> Path:
+    try:
+        return model_file(model, "onnx/model_quantized.onnx")
+    except MissingExtraError:  # not every publisher quantises
+        return model_file(model, "onnx/model.onnx")
+
+
 @once
-def _encoder(model: str) -> _Encoder:
+def _encoder(model: str, process: int) -> _Encoder:
+    """A forked process cannot use its parent's."""
     return _Encoder(model)

@@ -11,16 +11,15 @@ from typing import Any
 
 import msgspec
 
-from rumorgraph import resources
 from rumorgraph.errors import MissingExtraError, needs_extra
+from rumorgraph.resources import MB
 from rumorgraph.text.cache import Item, cached_bytes
 from rumorgraph.text.hub import FOLDER_VARIABLE
 
 MODEL = "en_core_web_sm"
 MODEL_VARIABLE = "RUMORGRAPH_SPACY"
 MAX_CHARACTERS = 50_000  # of one text; the parser's memory grows with it
-_BATCH = 40_000  # characters parsed together
-_WORTH_A_PROCESS = 300_000  # characters: a process takes seconds to load the model
+MEMORY = 700 * MB  # of a process that parses
 _parsing = Lock()
 
 
@@ -54,27 +53,9 @@ class Parses(Sequence[list[Sentence]]):
 
 
 def parse(texts: Sequence[str], cache: Path | None = None) -> Parses:
-    folder = _model_folder()
-    version = json.loads((folder / "meta.json").read_bytes())["version"]
-
-    def compute(items: list[Item]) -> list[bytes]:
-        with needs_extra("language", "Parsing text"):
-            from joblib import Parallel, delayed
-        batches: list[list[str]] = [[]]
-        size = total = 0
-        for (text,) in items:
-            if size > _BATCH:
-                batches.append([])
-                size = 0
-            batches[-1].append(text[:MAX_CHARACTERS])
-            size, total = size + len(batches[-1][-1]), total + len(batches[-1][-1])
-        processes = resources.workers() if total > _WORTH_A_PROCESS or len(texts) > 5000 else 1
-        with _parsing:  # shards run on threads, and one of them can keep every core busy
-            parsed = Parallel(processes)(delayed(_parsed)(folder, batch) for batch in batches)
-        return [packed for batch in parsed for packed in batch]
-
+    version = json.loads((_model_folder() / "meta.json").read_bytes())["version"]
     items = [(text,) for text in texts]
-    return Parses(cached_bytes(cache, f"parse-1 {version} {MODEL}", items, compute))
+    return Parses(cached_bytes(cache, f"parse-1 {version} {MODEL}", items, _parsed, MEMORY))
 
 
 def words_of(tokens: Sequence[Token]) -> str:
@@ -101,15 +82,22 @@ def _model_folder() -> Path:
 
 
 @once
-def _pipeline(folder: Path) -> Any:
-    with needs_extra("language", "Parsing text"):
-        import spacy
+def _pipeline(folder: Path, process: int) -> Any:
+    """A forked process cannot use its parent's GPU."""
+    import spacy
+
     return spacy.load(folder)
 
 
-def _parsed(folder: Path, texts: list[str]) -> list[bytes]:
-    documents = _pipeline(folder).pipe(map(_tidied, texts), batch_size=256)
-    return [msgspec.msgpack.encode([_tokens(s) for s in each.sents]) for each in documents]
+def _parsed(items: list[Item]) -> list[bytes]:
+    with needs_extra("language", "Parsing text"):
+        import spacy
+    with _parsing:
+        if find_spec("cupy"):  # the choice holds for one thread, and comes before loading
+            spacy.prefer_gpu()
+        texts = (_tidied(text[:MAX_CHARACTERS]) for (text,) in items)
+        documents = _pipeline(_model_folder(), os.getpid()).pipe(texts, batch_size=256)
+        return [msgspec.msgpack.encode([_tokens(s) for s in each.sents]) for each in documents]
 
 
 def _tidied(text: str) -> str:

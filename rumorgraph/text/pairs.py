@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache as once
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
@@ -10,11 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rumorgraph.errors import needs_extra
+from rumorgraph.resources import MB
 from rumorgraph.text.cache import Floats, Item, cached
 from rumorgraph.text.hub import cache_name, model_file
 
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
+MEMORY = 1200 * MB  # torch with both models, at the peak of a batch
 MAX_TOKENS = 192
 _MAX_CHARACTERS = 16 * MAX_TOKENS
 _DEPTHS = (7 / 12, 9 / 12)  # of the layers that Entailment.premise is read from
@@ -32,17 +35,18 @@ class Entailment(NamedTuple):
 
 def relevance(pairs: Sequence[Pair], model: str = RERANKER, cache: Path | None = None) -> Floats:
     """For each (query, passage), a logit that the passage answers the query."""
-    rows = cached(
-        cache, cache_name("relevance", model), pairs, lambda items: _read(model, items)[:, :1]
-    )
-    return rows.ravel()
+    return cached(cache, cache_name("relevance", model), pairs, partial(_logit, model)).ravel()
 
 
 def entailment(pairs: Sequence[Pair], model: str = NLI, cache: Path | None = None) -> Entailment:
     """For each (premise, hypothesis), whether the first implies the second."""
-    rows = cached(cache, cache_name("entailment", model), pairs, lambda items: _read(model, items))
+    rows = cached(cache, cache_name("entailment", model), pairs, partial(_read, model))
     split = 3 + (rows.shape[1] - 3) // (1 + len(_DEPTHS))
     return Entailment(rows[:, :3], rows[:, 3:split], rows[:, split:])
+
+
+def _logit(model: str, pairs: list[Item]) -> Floats:
+    return _read(model, pairs)[:, :1]
 
 
 def _read(model: str, pairs: list[Item]) -> Floats:

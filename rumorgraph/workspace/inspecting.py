@@ -1,25 +1,26 @@
 """Verbs that only read, and so work while another process writes."""
 
 import json
+from datetime import UTC
 from glob import escape
 from typing import TYPE_CHECKING, Any
 
 import duckdb
+import pyarrow as pa
 
+from rumorgraph import resources
 from rumorgraph.errors import InputError
 from rumorgraph.schema import TABLES, VIEWS
-from rumorgraph.store.sql import arrow, literal, scalar
+from rumorgraph.store.sql import literal, scalar
 from rumorgraph.store.versions import all_versions
-from rumorgraph.workspace import collecting, layout
+from rumorgraph.workspace import counting, layout
 from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
     from rumorgraph.workspace import Workspace
 
-_COUNTED = (
-    "claims", "factchecks", "stories", "links", "labels", "posts", "shares", "users", "follows",
-    "stances", "fetches",
-)  # fmt: skip
+_BATCH = 10_000  # rows
+_CELL_BYTES = 400  # of a value in Python and in print, besides its content
 
 
 def sql(ws: "Workspace", query: str) -> list[dict[str, Any]]:
@@ -33,24 +34,50 @@ def sql(ws: "Workspace", query: str) -> list[dict[str, Any]]:
         try:
             statements = db.extract_statements(query)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise InputError("`sql` is read-only: it takes one SELECT or DESCRIBE query.")
-            rows = arrow(db, query)
-        except duckdb.Error as error:
+                raise InputError(
+                    "`rumorgraph sql` only reads. Give it one SELECT or DESCRIBE query."
+                )
+            batches, size = [], 0
+            for batch in db.sql(query).to_arrow_reader(_BATCH):
+                batches.append(batch)
+                size += 6 * batch.nbytes + _CELL_BYTES * len(batch) * batch.num_columns
+                if size + resources.RESERVED > resources.memory():
+                    raise InputError(
+                        "The answer has too many rows to hold. Add a LIMIT, select fewer columns, "
+                        "or raise --memory."
+                    )
+        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+            raise
+        except (duckdb.Error, pa.ArrowException, OSError) as error:  # Arrow relays the later ones
             unknown = isinstance(error, duckdb.CatalogException)
             tables = f"\nTables: {', '.join(sorted(TABLES | VIEWS))}." if unknown else ""
             raise InputError(f"{error}{tables}") from None
-    return list(rows.rename_columns(_distinct(rows.column_names)).to_pylist())
+    names = _distinct(batches[0].schema.names) if batches else []
+    rows = (row for batch in batches for row in zip(*map(_values, batch.columns), strict=True))
+    try:
+        return [dict(zip(names, row, strict=True)) for row in rows]
+    except (OverflowError, ValueError) as error:
+        raise InputError(f"A value cannot be shown: {error}. Cast it with ::TEXT.") from None
+
+
+def _values(column: pa.Array) -> list[Any]:
+    # Where pandas is installed, Arrow loads it to convert a time with a zone.
+    if pa.types.is_timestamp(column.type) and column.type.tz:
+        naive = column.view(pa.timestamp(column.type.unit)).to_pylist()
+        return [time and time.replace(tzinfo=UTC) for time in naive]
+    return list(column.to_pylist())
 
 
 def status(ws: "Workspace") -> Result:
     """What the workspace holds, and how collection went."""
+    from rumorgraph.collectors.factchecks.sources.health import source_warnings
     from rumorgraph.exporters.records import Records
-    from rumorgraph.labelers.ratings import unknown_ratings
-    from rumorgraph.store.tasks.summary import summary
+    from rumorgraph.labelers.verdicts.ratings import unknown_ratings
+    from rumorgraph.recipe import read_recipe
 
-    recipe = ws.recipe()
+    services = counting.collection(ws)
+    recipe = read_recipe(ws.recipe_path)  # checking its named tables would load every stage
     with ws.store.journal() as journal:
-        services = summary(journal)
         versions = all_versions(journal)
         (purges,) = journal.execute("SELECT count(*) FROM redactions WHERE NOT finished").fetchone()
     with ws.store.snapshot() as snapshot, snapshot.connect() as db:
@@ -60,13 +87,13 @@ def status(ws: "Workspace") -> Result:
             labels.setdefault(f"{dataset}/{task}", {})[label] = count
         return {
             "commit": snapshot.commit,
-            "tables": {name: scalar(db, f"SELECT count(*) FROM {name}") for name in _COUNTED},
+            "tables": counting.table_sizes(ws),
             "labels": labels,
             "label_conflicts": scalar(db, "SELECT count(*) FROM label_conflicts"),
             "unknown_ratings": unknown_ratings(db, recipe.labels),
             "to_review": scalar(db, "SELECT count(DISTINCT story_id) FROM doubts WHERE queued"),
             "collection": services,
-            "warnings": collecting.source_health(ws) if services else [],
+            "warnings": source_warnings(db) if services else [],
             "graphs": {name: _graph_sizes(ws, name) for name in layout.graph_names(ws)},
             "reports": {
                 path.parent.name: str(path)

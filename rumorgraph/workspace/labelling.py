@@ -10,15 +10,10 @@ if TYPE_CHECKING:
 
 def label(ws: "Workspace") -> Result:
     """Derive stories' labels from the fact-checks, and choose those to collect posts for."""
-    from rumorgraph.labelers.labelling import derive_labels
-    from rumorgraph.labelers.ratings import unknown_ratings
+    from rumorgraph.labelers.labelling import update_labels
+    from rumorgraph.labelers.verdicts.ratings import unknown_ratings
 
     settings = ws.recipe().labels
-    with ws.store.writing("label"):
-        with ws.store.reading() as db:
-            labelled = derive_labels(db, settings, ws.cache)
-        with ws.store.transaction("label") as change:
-            for name, rows in labelled.tables().items():
-                change.replace(name, rows)
+    summary = update_labels(ws.store, settings, ws.cache)
     with ws.store.reading() as db:
-        return labelled.summary() | {"unknown_ratings": unknown_ratings(db, settings)}
+        return summary | {"unknown_ratings": unknown_ratings(db, settings)}

@@ -58,7 +58,11 @@ def _write_cases(ws: "Workspace", path: Path, sample: int | None, seed: int) -> 
     ws.label()  # so that a person sees today's evidence
     with ws.store.reading() as db:
         if sample is None:
-            drawn, columns, rows = [], cases.QUEUE_COLUMNS, cases.queued_cases(db, settings)
+            drawn, columns, rows = (
+                [],
+                cases.QUEUE_COLUMNS,
+                cases.queued_cases(db, settings, ws.cache / "labelling"),
+            )
         else:
             drawn = sampling.draw(db, sample, seed)
             columns, rows = cases.SAMPLE_COLUMNS, sampling.blind_cases(db, drawn)

@@ -10,17 +10,19 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from rumorgraph.errors import InputError
-from rumorgraph.recipe import Recipe
 from rumorgraph.store import Snapshot
 from rumorgraph.store.versions import all_versions, as_of, at_commit, find_version
 
 if TYPE_CHECKING:
+    from rumorgraph.recipe import Recipe
     from rumorgraph.workspace import Workspace
 
 NOW = "now"  # stands for the workspace as it is, wherever a version can be named
 
 
-def recipe_of(ws: "Workspace", version: str | None) -> Recipe:
+def recipe_of(ws: "Workspace", version: str | None) -> "Recipe":
+    from rumorgraph.recipe import Recipe
+
     recipe = ws.recipe()
     if version is None or version == NOW:
         return recipe
@@ -46,17 +48,18 @@ def state(
             yield _relabelled(ws, as_of(snapshot, until), recipe_of(ws, version), Path(folder))
 
 
-def _relabelled(ws: "Workspace", snapshot: Snapshot, recipe: Recipe, folder: Path) -> Snapshot:
+def _relabelled(ws: "Workspace", snapshot: Snapshot, recipe: "Recipe", folder: Path) -> Snapshot:
     """The snapshot with labels derived from its own fact-checks, not from later ones."""
     import pyarrow.parquet as pq
 
-    from rumorgraph.labelers.labelling import derive_labels
+    from rumorgraph.labelers.labelling import DERIVED, derive_labels
     from rumorgraph.schema import TABLES
     from rumorgraph.store.snapshot import File
     from rumorgraph.store.transaction import conform
 
     with snapshot.connect() as db:
-        tables = derive_labels(db, recipe.labels, ws.cache).tables()
+        derive_labels(db, recipe.labels, ws.cache, folder)
+        tables = {name: db.sql(query).to_arrow_table() for name, query in DERIVED.items()}
     files = [file for file in snapshot.files if file.table not in tables]
     for name, rows in tables.items():
         pq.write_table(conform(TABLES[name], rows), folder / name)

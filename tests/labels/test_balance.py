@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from rumorgraph.labelers.groups import near_pairs
+from rumorgraph.labelers.claims.groups import near_pairs
 from rumorgraph.labelers.words import tfidf
 from tests.labels.world import day
 

@@ -1,14 +1,19 @@
 """The chain from a story's label back to the fact-checks."""
 
+from datetime import UTC
 from typing import Any
 
 from rumorgraph.errors import InputError
-from rumorgraph.labelers.review.cases import SHOWN
 from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow
-from rumorgraph.urls import canonical_url, story_id
+from rumorgraph.urls import canonical_url, post_id, story_id
 
 Row = dict[str, Any]
+
+_STORY = """
+    SELECT $id AS story_id, coalesce(url, (SELECT min(url) FROM appearances WHERE story_id = $id))
+        AS url, title, text[:600] AS text, post_id
+    FROM (SELECT 1) LEFT JOIN (FROM stories WHERE story_id = $id) ON true
+"""
 
 _PARTS = {
     "labels": "SELECT dataset, task, label, basis, score FROM labels WHERE story_id = $id",
@@ -26,7 +31,7 @@ _PARTS = {
 }
 
 _RULINGS = """
-    SELECT publisher, url, rating, verdict, published_at,
+    SELECT publisher, url, rating, verdict, published_at::TIMESTAMP AS published_at,
         CASE WHEN claim_id != $id THEN claims.text END AS similar_claim
     FROM factchecks LEFT JOIN verdicts USING (factcheck_id) LEFT JOIN claims USING (claim_id)
     WHERE claim_id = $id OR claim_id IN (
@@ -39,29 +44,45 @@ _RULINGS = """
 def explain(db: Database, subject: str) -> Row:
     """`subject` is a story's id, any spelling of its URL, or a post that shares it."""
     first, *others = _stories(db, subject.strip())
-    key = {"id": first}
-    story = arrow(db, f"FROM ({SHOWN}) WHERE story_id = $id", key).to_pylist()
-    parts = {
-        name: arrow(db, f"FROM ({query}) ORDER BY ALL", key).to_pylist()
-        for name, query in _PARTS.items()
-    }
-    for link in parts["links"]:
-        link["factchecks"] = arrow(db, _RULINGS, {"id": link["claim_id"]}).to_pylist()
-    parts["selected"] = next(iter(parts["selected"]), None)
-    return (story[0] if story else {"story_id": first}) | parts | {"other_stories": others}
+    [story] = _rows(db, _STORY, first)
+    post = story.pop("post_id")
+    if story["text"] is None and (post or not first.startswith("web:")):
+        query = "SELECT text[:600] AS text FROM posts WHERE post_id = $id LIMIT 1"
+        story |= next(iter(_rows(db, query, post or first)), {})
+    story |= {n: _rows(db, f"FROM ({query}) ORDER BY ALL", first) for n, query in _PARTS.items()}
+    for link in story["links"]:
+        link["factchecks"] = _rows(db, _RULINGS, link["claim_id"])
+        for ruling in link["factchecks"]:
+            day = ruling["published_at"]
+            ruling["published_at"] = day and day.replace(tzinfo=UTC)
+    return story | {"selected": next(iter(story["selected"]), None), "other_stories": others}
+
+
+def _rows(db: Database, query: str, id_: str) -> list[Row]:
+    """Not by way of Arrow, which would load pandas and double the time that `explain` takes."""
+    rows = db.execute(query, {"id": id_}).fetchall()
+    return [dict(zip((column[0] for column in db.description), row, strict=True)) for row in rows]
 
 
 def _stories(db: Database, subject: str) -> list[str]:
-    names = {"names": [subject, story_id(subject), canonical_url(subject), f"x:{subject}"]}
-    for query in (
-        "SELECT story_id FROM (SELECT story_id FROM stories UNION SELECT story_id FROM appearances)"
-        " WHERE story_id IN $names",
-        "SELECT story_id FROM stories WHERE url IN $names OR canonical_url IN $names"
-        " OR post_id IN $names UNION SELECT story_id FROM appearances WHERE url IN $names",
-        "SELECT DISTINCT story_id FROM shares WHERE post_id IN $names",
+    post = post_id(subject) or (f"x:{subject}" if subject.isdecimal() else subject)
+    names = list({subject, post, story_id(subject), canonical_url(subject)})
+    for query, value in (
+        (
+            "SELECT story_id FROM stories WHERE story_id IN $1"
+            " UNION SELECT story_id FROM appearances WHERE story_id IN $1",
+            names,
+        ),
+        (
+            "SELECT story_id FROM stories WHERE url IN $1 OR canonical_url IN $1 OR post_id IN $1"
+            " UNION SELECT story_id FROM appearances WHERE url IN $1",
+            names,
+        ),
+        ("SELECT DISTINCT story_id FROM shares WHERE post_id = $1", post),
     ):
-        if found := db.execute(f"{query} ORDER BY 1", names).fetchall():
+        if found := db.execute(f"{query} ORDER BY 1", [value]).fetchall():
             return [story for (story,) in found]
     raise InputError(
-        f"No story in this workspace has the id or URL {subject!r}, or has it as a post."
+        f"No story in this workspace has the id or URL {subject!r}, or has it as a post. "
+        '`rumorgraph sql "SELECT story_id, url FROM stories LIMIT 20"` lists some.'
     )

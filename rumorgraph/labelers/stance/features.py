@@ -13,6 +13,7 @@ from rumorgraph.graphs.encoding.words import word_counts
 from rumorgraph.labelers.stance.cues import cues, plain
 from rumorgraph.text.cache import Floats, Item, cached
 from rumorgraph.text.embedding import EMBEDDER, embed
+from rumorgraph.text.hub import cache_name
 
 BUCKETS = 2048  # words are hashed, so that the shipped weights hold no text
 _EMBEDDED_CHARACTERS = 400
@@ -40,12 +41,13 @@ def features(threads: pa.Table, embedded: bool, cache: Path | None) -> csr_array
     buckets = np.fromiter(map(crc32, words.cast(pa.binary()).to_pylist()), np.int64, len(words))
     columns = buckets[bags.indices] % BUCKETS
     hashed = csr_array((bags.data, columns, bags.indptr), (len(texts), BUCKETS))
+    parents, of_parent = np.unique(parent, return_inverse=True)
     dense = [
         place,
         marks,
         marks * is_direct / 2,
         marks * is_source,
-        cues(texts)[parent] * is_reply / 4,
+        cues(texts.take(parents))[of_parent] * is_reply / 4,
         likeness(lambda other: (bags[own] * bags[other]).sum(axis=1)),
     ]
     if embedded:
@@ -56,9 +58,10 @@ def features(threads: pa.Table, embedded: bool, cache: Path | None) -> csr_array
 
 def embeddings(texts: pa.Array, cache: Path | None) -> Floats:
     """Cached under the texts as they were written, by which `forget` finds them."""
+    items = [(text,) for text in texts.to_pylist()]
+    return cached(cache, cache_name("stance", EMBEDDER), items, _embedded)
 
-    def compute(items: list[Item]) -> Floats:
-        bare = plain(pa.array([text for (text,) in items], pa.string()))
-        return embed(pc.utf8_slice_codeunits(bare, 0, _EMBEDDED_CHARACTERS).to_pylist())
 
-    return cached(cache, f"stance {EMBEDDER}", [(text,) for text in texts.to_pylist()], compute)
+def _embedded(items: list[Item]) -> Floats:
+    bare = plain(pa.array([text for (text,) in items], pa.string()))
+    return embed(pc.utf8_slice_codeunits(bare, 0, _EMBEDDED_CHARACTERS).to_pylist())

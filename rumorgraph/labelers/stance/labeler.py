@@ -1,5 +1,6 @@
 """Gives a stance to each post with words of its own that no source has given one."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -7,28 +8,40 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.errors import MissingExtraError
+from rumorgraph.labelers.memo import MEMOS, Step, derive
 from rumorgraph.labelers.stance.cues import plain
 from rumorgraph.labelers.stance.model import STANCES, Model
 from rumorgraph.labelers.stance.threads import THREADS
-from rumorgraph.progress import track
+from rumorgraph.labelers.updating import Summary, update
 from rumorgraph.recipe.labels import LabelSettings
-from rumorgraph.schema import TABLES
-from rumorgraph.store import Database
+from rumorgraph.resources import MB, run_shards
+from rumorgraph.schema.table import NUMBER, TEXT
+from rumorgraph.store import Database, Store
 from rumorgraph.text.embedding import embed
 
 MIN_CONFIDENCE = 0.35
-_BATCH = 10_000
-_COLUMNS = TABLES["computed_stances"].schema
+_MEMORY = 250 * MB  # of one batch
+_READS = ("stories", "posts", "shares", "given_stances")
+_COLUMNS = pa.schema({"stance": TEXT, "basis": TEXT, "score": NUMBER, "to_parent": TEXT})
 _WANTED = f"FROM ({THREADS}) ANTI JOIN given_stances USING (story_id, post_id)"
+_STEP = Step("read_stances", "post_id, story_id", _WANTED, _COLUMNS, "Reading stances")
 # English, or one of the codes by which platforms say that they cannot tell.
 _READABLE = r"(?i)^(?:en(?:[-_].*)?|und|zxx|art|q[a-t][a-z]|)$"
 
 
-def choose_model(db: Database, settings: LabelSettings) -> Model:
+def update_stances(store: Store, settings: LabelSettings, cache: Path) -> None:
+    """Bring the table `computed_stances` up to date. Only posts that changed are read again."""
+    with store.reading() as db:
+        model = _choose_model(db, settings)
+    mark, queries = cache / MEMOS / "stances.json", {"computed_stances": f"FROM {_STEP.name}"}
+    update(store, mark, model.fingerprint, _READS, queries, lambda db: _derive(db, model, cache))
+
+
+def _choose_model(db: Database, settings: LabelSettings) -> Model:
     """Nothing is downloaded for a workspace that has no post to label."""
     if settings.stance != "auto":
         return Model.shipped(settings.stance)
-    if settings.align and db.sql(f"{_WANTED} LIMIT 1").fetchall():
+    if settings.align and db.sql(f"SELECT 1 FROM ({_WANTED}) LIMIT 1").fetchall():
         try:
             embed([""])
         except MissingExtraError:
@@ -37,11 +50,12 @@ def choose_model(db: Database, settings: LabelSettings) -> Model:
     return Model.shipped("cues")
 
 
-def label_stances(db: Database, model: Model, cache: Path | None) -> pa.Table:
-    """The rows of `computed_stances`."""
-    batches = track(db.sql(_WANTED).to_arrow_reader(_BATCH), "Reading stances")
-    labelled = [judge(pa.table(batch), model, cache) for batch in batches]
-    return pa.concat_tables([_COLUMNS.empty_table(), *labelled])
+def _derive(db: Database, model: Model, cache: Path) -> tuple[Summary, bool]:
+    def compute(batches: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        return run_shards(judge, ((batch, model, cache) for batch in batches), each=_MEMORY)
+
+    derive(db, _STEP, compute, cache / MEMOS, model.fingerprint)
+    return {}, True
 
 
 def judge(threads: pa.Table, model: Model, cache: Path | None) -> pa.Table:
@@ -70,8 +84,6 @@ def judge(threads: pa.Table, model: Model, cache: Path | None) -> pa.Table:
     no_parent = unsure | is_source | is_top | (to_parent.max(axis=1) < MIN_CONFIDENCE)
     names = pa.array(STANCES)
     columns = {
-        "post_id": threads["post_id"],
-        "story_id": threads["story_id"],
         "stance": names.take(pa.array(to_story.argmax(axis=1), mask=unsure)),
         "basis": np.select(
             [echoes, ~english, unsure], ["headline", "not English", "unsure"], model.basis

@@ -6,9 +6,6 @@ from rumorgraph.labelers.verdicts.vocabulary import fold, publisher_key, publish
 from rumorgraph.recipe.labels import NO_LABEL, LabelSettings
 from rumorgraph.store import Database
 
-_OPPOSITES = {Verdict.TRUE: Verdict.FALSE, Verdict.MOSTLY_TRUE: Verdict.MOSTLY_FALSE}
-OPPOSITES = _OPPOSITES | {second: first for first, second in _OPPOSITES.items()}
-
 
 class Ratings:
     def __init__(self, settings: LabelSettings) -> None:

@@ -1,0 +1,1 @@
+"""Claims: their rulings, their near-duplicates, and the class that each one has."""

@@ -1,0 +1,1 @@
+"""Stories: their links to claims, and the label or the doubts that follow."""
