@@ -1,6 +1,8 @@
 """Writes that a crash cannot leave half done, and the limit on what a file unpacks to."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rumorgraph.errors import InputError
@@ -17,16 +19,22 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Readers see the old content or the new, never a part."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which then takes the path's place. Readers never see a part of it."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
-        draft.write_bytes(content)
+        yield draft
         sync(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     sync(path.parent)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)
 
 
 def check_unpacked(path: Path, packed: int, unpacked: int, limit_gb: float | None = None) -> None:

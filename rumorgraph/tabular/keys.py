@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from rumorgraph.store.sql import Database, arrow, database, quoted
 from rumorgraph.tabular.layout import Layout
 
-NO_CLASHES = pa.table({name: pa.array([], pa.int64()) for name in ("line", "first", "column")})
+NO_CLASHES = pa.table({})
 
 # Values are compared by their hashes, and only where a key's hash repeats.
 _CLASHES = """

@@ -44,6 +44,7 @@ class Read:
     rows: pa.Table  # the good ones: every column of the layout, and `line`
     bad: list[BadRow]
     counted: Counter[str]
+    found: list[str]  # the layout's columns that the file has
     unused: list[str]  # headers that the layout has no column for
     is_last: bool = True
 
@@ -53,7 +54,9 @@ def read_table(path: Path, layout: Layout, reading: Reading | None = None) -> Re
     parts = list(read_batches(path, layout, reading))
     counted = sum((part.counted for part in parts), Counter[str]())
     rows = pa.concat_tables(part.rows for part in parts)
-    return Read(rows, [row for part in parts for row in part.bad], counted, parts[0].unused)
+    return Read(
+        rows, [row for part in parts for row in part.bad], counted, parts[0].found, parts[0].unused
+    )
 
 
 def read_batches(path: Path, layout: Layout, reading: Reading | None = None) -> Iterator[Read]:
@@ -151,7 +154,9 @@ class _Reader:
             originals = [as_text(cells).take(wrong).to_pylist() for cells in grid.columns]
             for bad_row, *cells in zip(bad, *originals, strict=True):
                 bad_row.cells = dict(zip(self.header, cells, strict=True))
-        return Read(rows if good.all() else rows.filter(good), bad, +counted, self.unused)
+        return Read(
+            rows if good.all() else rows.filter(good), bad, +counted, list(self.found), self.unused
+        )
 
     def _typed(self, grid: Grid, problems: _Problems, counted: Counter[str]) -> pa.Table:
         layout, columns = self.layout, {"line": pa.array(grid.lines)}

@@ -12,10 +12,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from rumorgraph.collectors.archives.options import ImportOptions
 from rumorgraph.collectors.archives.own.layouts import POSTS
-from rumorgraph.collectors.archives.tables import read_table
 from rumorgraph.errors import InputError
+from rumorgraph.tabular import Reading, read_table
 from tests.imports.samples import lines
 
 HEADER = ["post_id", "user_id", "parent_id", "created_at", "text", "like_count"]
@@ -32,6 +31,11 @@ EXPECTED = [
         [SECOND, "8", FIRST, TIMES[1], "NA", 0],
     )
 ]
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def saved(rows=ROWS, header=HEADER, above=(), **dialect):
@@ -61,8 +65,8 @@ def parquet(rows):
 
 
 def read(content, **options):
-    content = content.encode() if isinstance(content, str) else content
-    return read_table(Path("posts.csv"), content, POSTS, ImportOptions(**options))
+    Path("posts.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_table(Path("posts.csv"), POSTS, Reading(**options))
 
 
 def good(content, **options):

@@ -17,11 +17,11 @@ FORMATS: Registry[Callable[["Job"], None]] = Registry(
     {
         name: f"{__name__}.{importer}"
         for name, importer in {
-            "claims": "own.readers:read_claims",
-            "stories": "own.readers:read_stories",
-            "posts": "own.readers:read_posts",
-            "users": "own.readers:read_users",
-            "follows": "own.readers:read_follows",
+            "claims": "own.facts:read_claims",
+            "stories": "own.facts:read_stories",
+            "posts": "own.social:read_posts",
+            "users": "own.social:read_users",
+            "follows": "own.social:read_follows",
             "claimreview": "claimreview:read",
             "community-notes": "community_notes:read",
             "twarc": "twarc:read",

@@ -1,35 +1,55 @@
 """What an importer works with: its inputs, and the place where its rows and counts go."""
 
-import gc
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from fnmatch import fnmatch
+from fnmatch import translate
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeAlias, TypeVar
 
 import msgspec
 import pyarrow as pa
-import xxhash
+import pyarrow.compute as pc
 
+from rumorgraph import resources
+from rumorgraph.collectors.archives.addresses import described
+from rumorgraph.collectors.archives.aside import Aside
 from rumorgraph.collectors.archives.options import ImportOptions
-from rumorgraph.collectors.archives.tables import BadRow, Layout, read_table, refusal
-from rumorgraph.collectors.archives.unpacking import gunzipped
+from rumorgraph.collectors.archives.part import (
+    SHARD_MEMORY,
+    WEAK,
+    Part,
+    Shard,
+    blaming,
+    run_shard,
+    taken,
+    visible,
+)
 from rumorgraph.errors import InputError
-from rumorgraph.recipe import FILE_NAME
+from rumorgraph.progress import track
 from rumorgraph.schema import TABLES
+from rumorgraph.schema.table import TEXT
 from rumorgraph.store import Rows, Transaction
-from rumorgraph.urls import canonical_url, site, unwrap
+from rumorgraph.store.sql import Database, database, scalar
+from rumorgraph.store.transaction import conform
+from rumorgraph.tabular import BadRow, Layout, read_batches, refusal
+
+__all__ = ["BASIS", "WEAK", "Job", "Published", "blaming"]
 
 T = TypeVar("T")
+U = TypeVar("U")
+Pairs: TypeAlias = Iterable[tuple[str, str]] | pa.Table
 
 BASIS = "source"  # of labels and stances that a set's own people gave
-# The observation time of rows that only fill gaps, such as a lower-cased copy of a post's text.
-WEAK = datetime(1970, 1, 1, tzinfo=UTC)
 _WORKSPACE_FOLDERS = ("store", "graphs", "cache")  # no input, though beside the user's files
+_BATCH = 245_760  # rows of a query
+_WORTH_A_THREAD = 5000  # rows
 
 
 @dataclass(frozen=True)
@@ -41,29 +61,49 @@ class Published:
     year: int  # its rows count as observed when this year began, so later data overrides them
 
 
-class Job:
-    """One import. Read through it, since what it has read is how a repeat is recognised."""
+class Job(Part):
+    """One import."""
 
     def __init__(
         self, format: str, paths: Sequence[Path], options: ImportOptions, change: Transaction
     ) -> None:
+        super().__init__()
         self.format = format
         self.paths = list(paths)
         self.options = options
         self.dataset = options.dataset or "own"
         self.datasets: list[str] = []  # all that it has begun
         self.observed_at: datetime | None = None  # None is now
-        self.counted: Counter[str] = Counter()  # what was repaired or dropped, by reason
         self.notes: list[str] = []
-        self.set_aside: list[BadRow] = []
+        self.scratch = change.scratch
+        self.aside = Aside(self.scratch)
         self._change = change
-        self._members: set[tuple[str, str]] = set()
+        self._tallies: dict[str, str] = {}  # the table of hashes for each reason
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
         meaning = options.model_dump_json(exclude={"set_aside", "max_unpacked_gb"})
-        self._hash = xxhash.xxh3_128(f"{format} {meaning}".encode())
+        self.remember(f"{format} {meaning}".encode())
 
-    @property
-    def digest(self) -> str:
-        return self._hash.hexdigest()
+    @cached_property
+    def db(self) -> Database:
+        """For work on more rows than fit in memory. A query's rows come in any order."""
+        db = database()
+        db.execute(f"SET memory_limit = '{(resources.memory() - resources.RESERVED) * 2 // 5}B'")
+        db.execute("SET preserve_insertion_order = false")
+        return db
+
+    def finish(self) -> None:
+        self._wait()
+        for reason, table in self._tallies.items():
+            self.count(
+                reason, scalar(self.db, f"SELECT count(*) - count(DISTINCT key) FROM {table}")
+            )
+
+    def close(self) -> None:
+        self._writer.shutdown()
+        if "db" in vars(self):
+            self.db.close()
+        pa.default_memory_pool().release_unused()
 
     def stored(self, table: str) -> str:
         """SQL for a table's rows as they were before this import."""
@@ -76,17 +116,16 @@ class Job:
                 yield path.parent, [], [path.name]
                 continue
             for folder, folders, files in os.walk(path, onerror=_raise):
-                own = _WORKSPACE_FOLDERS if FILE_NAME in files else ()
+                is_workspace = "store" in folders and Path(folder, "store", "tables").is_dir()
+                own = _WORKSPACE_FOLDERS if is_workspace else ()
                 folders[:] = [name for name in visible(folders) if name not in own]
                 yield Path(folder), folders, visible(files)
 
     def find(self, *patterns: str) -> list[Path]:
         """The files, at any depth, whose names match in any letter case."""
+        matches = re.compile("|".join(map(translate, patterns)), re.IGNORECASE).match
         return [
-            folder / name
-            for folder, _, files in self.walk()
-            for name in files
-            if any(fnmatch(name.lower(), pattern.lower()) for pattern in patterns)
+            folder / name for folder, _, files in self.walk() for name in filter(matches, files)
         ]
 
     def files(self, *patterns: str) -> list[Path]:
@@ -101,34 +140,42 @@ class Job:
             "Check the path and the format."
         )
 
-    def remember(self, content: bytes | memoryview) -> None:
-        """Make this part of what identifies the input."""
-        self._hash.update(content)
+    def in_shards(
+        self, function: Callable[[Shard, U], T], items: Iterable[U], description: str
+    ) -> Iterator[T]:
+        """Call a function on each item, in other processes or on the cluster, and add its rows.
 
-    def read(self, path: Path | str) -> bytes:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path each is slow)
-            content = file.readall()
-        self._hash.update(content)
-        return content
+        The results come in order. Paths among the items must be absolute.
+        """
+        self._wait()  # no thread may be at work during a fork
+        calls = ((function, self.scratch, item) for item in items)
+        shards = resources.run_shards(run_shard, calls, processes=True, each=SHARD_MEMORY)
+        for done in track(shards, description, len(items) if isinstance(items, Sized) else None):
+            self.remember(done.digest.encode())
+            self.counted.update(done.counted)
+            for table, path, observed_at in done.added:
+                self.add(table, taken(path), observed_at)
+            yield done.result
 
-    def text(self, path: Path, encoding: str = "utf-8-sig") -> str:
-        with blaming(path):
-            return self.read(path).decode(encoding)
+    def add_shards(
+        self, function: Callable[[Shard, U], None], items: Iterable[U], description: str
+    ) -> None:
+        """As `in_shards`, for a function that only adds rows."""
+        deque(self.in_shards(function, items, description), 0)
 
-    def json(self, path: Path | str, shape: type[T]) -> T:
-        """A JSON file's content, checked against a type."""
-        with blaming(path):
-            return msgspec.json.decode(self.read(path).removeprefix(b"\xef\xbb\xbf"), type=shape)
-
-    def table(self, path: Path, layout: Layout, dates: str | None = None) -> pa.Table:
+    def batches(self, path: Path, layout: Layout, dates: str | None = None) -> Iterator[pa.Table]:
         """A table's good rows. Bad ones stop the import, unless they are to be set aside."""
-        options = self.options.model_copy(update={"dates": self.options.dates or dates})
-        read = read_table(path, gunzipped(path, self.read(path), options), layout, options)
-        self.reject(read.bad)
-        self.counted += read.counted
+        for read in read_batches(path, layout, self.options.reading(dates)):
+            self.reject(read.bad)
+            self.counted.update(read.counted)
+            yield read.rows
+        self.remember_file(path)
         if read.unused and layout.from_user:
             self.notes.append(f"Columns of {path.name} not used: {', '.join(read.unused)}.")
-        return read.rows
+
+    def table(self, path: Path, layout: Layout, dates: str | None = None) -> pa.Table:
+        """As `batches`, but whole."""
+        return pa.concat_tables(self.batches(path, layout, dates))
 
     def reject(self, rows: Sequence[BadRow]) -> None:
         if rows and not self.options.set_aside:
@@ -136,19 +183,43 @@ class Job:
                 rows,
                 "Nothing was imported. Mend these rows, or import the rest with --set-aside FILE.",
             )
-        self.set_aside += rows
+        self.aside.add(rows)
         self.count("bad rows set aside", len(rows))
 
-    def count(self, reason: str, number: int = 1) -> None:
-        if number:
-            self.counted[reason] += int(number)
+    def count_repeats(self, reason: str, keys: pa.Table) -> None:
+        """Count the rows that equal an earlier one, also of an earlier call with this reason."""
+        table = self._tallies.setdefault(reason, f"tally_{len(self._tallies)}")
+        self.db.execute(f"CREATE TABLE IF NOT EXISTS {table} (key UBIGINT)")
+        self.insert(table, f"hash({', '.join(keys.column_names)})", keys)
+
+    def insert(self, table: str, columns: str, rows: pa.Table) -> None:
+        """Put a select list over the rows into a table of `db`."""
+        self.db.register("batch", rows)
+        self.db.execute(f"INSERT INTO {table} SELECT {columns} FROM batch")
+        self.db.unregister("batch")
 
     def add(self, table: str, rows: Rows, observed_at: datetime | None = None) -> None:
-        self._change.observe(table, rows, observed_at or self.observed_at)
+        self._wait()
+        observation = table, rows, observed_at or self.observed_at
+        if isinstance(rows, pa.Table) and len(rows) >= _WORTH_A_THREAD:
+            self._writing = self._writer.submit(self._change.observe, *observation)
+        else:
+            self._change.observe(*observation)
 
-    def add_tables(self, tables: Mapping[str, Rows]) -> None:
-        for table, rows in tables.items():
-            self.add(table, rows)
+    def has_added(self, *tables: str) -> bool:
+        self._wait()
+        return any(table in self._change.observed for table in tables)
+
+    def _wait(self) -> None:
+        """One batch is written while the next is made."""
+        if self._writing:
+            self._writing.result()
+
+    def add_query(self, table: str, query: str, parameters: object = None) -> None:
+        """Add the rows of a query on `db`."""
+        with closing(self.db.sql(query, params=parameters).to_arrow_reader(_BATCH)) as batches:
+            for batch in batches:
+                self.add(table, pa.table(batch))
 
     def begin(self, published: Published) -> None:
         """Say which set the rows from here on belong to."""
@@ -165,92 +236,56 @@ class Job:
             self.datasets.append(self.dataset)
             self.add("datasets", [about | {"dataset": self.dataset}])
 
-    def add_stories(
-        self, stories: Sequence[Mapping[str, Any]], observed_at: datetime | None = None
-    ) -> None:
-        """Add stories as members of the current set."""
-        known = len(self._members)
-        self._members.update((self.dataset, story["story_id"]) for story in stories)
-        self.count("repeated stories merged", known + len(stories) - len(self._members))
-        self.add("stories", [story_row(story) for story in stories], observed_at)
-        self._add_to_set("members", ("story_id",), ((s["story_id"],) for s in stories))
+    def add_stories(self, stories: Rows, observed_at: datetime | None = None) -> None:
+        """Add stories as members of the current set, with what follows from their URLs."""
+        rows = conform(TABLES["stories"], stories).drop_columns("commit")
+        columns = dict(zip(rows.column_names, rows.columns, strict=True))
+        about = described(pc.if_else(rows["canonical_url"].is_null(), rows["url"], None))
+        for name in ("canonical_url", "publisher"):
+            columns[name] = pc.coalesce(rows[name], about[name])
+        columns["discovery"] = rows["discovery"].fill_null("import")
+        self.add("stories", pa.table(columns), observed_at)
+        members = with_constants(rows.select(["story_id"]), dataset=self.dataset)
+        self.count_repeats("repeated stories merged", members)
+        self.add("members", _distinct(members))
 
-    def add_labels(self, task: str, labels: Iterable[tuple[str, str]]) -> None:
+    def add_labels(self, task: str, labels: Pairs) -> None:
         """Add (story, label) pairs. Two labels for one story are kept, as a conflict."""
-        rows = [(story, label, task, BASIS) for story, label in labels]
-        self._add_to_set("given_labels", ("story_id", "label", "task", "basis"), rows)
+        names = "story_id", "label"
+        self._add_pairs("given_labels", names, labels, dataset=self.dataset, task=task, basis=BASIS)
 
-    def add_events(self, events: Iterable[tuple[str, str]]) -> None:
-        rows = [{"story_id": story, "event": event} for story, event in events]
-        self.remember(msgspec.json.encode(rows))
-        self.add("events", rows)
+    def add_events(self, events: Pairs) -> None:
+        self._add_pairs("events", ("story_id", "event"), events)
 
-    def add_split(self, sides: Iterable[tuple[str, str]], scheme: str = "default") -> None:
+    def add_split(self, sides: Pairs, scheme: str = "default") -> None:
         """Add (story, side) pairs of a published split."""
-        rows = ((target, side, scheme) for target, side in sides)
-        self._add_to_set("published_splits", ("target_id", "split", "scheme"), rows)
+        names = "target_id", "split"
+        self._add_pairs("published_splits", names, sides, dataset=self.dataset, scheme=scheme)
 
     def add_edges(self, relation: str, edges: pa.Table) -> None:
         """Add edges that come without the posts behind them."""
-        for name, value in (("dataset", self.dataset), ("relation", relation)):
-            edges = edges.append_column(name, pa.repeat(value, len(edges)))
-        self.add("given_edges", edges)
+        self.add("given_edges", with_constants(edges, dataset=self.dataset, relation=relation))
 
-    def _add_to_set(
-        self, table: str, names: tuple[str, ...], rows: Iterable[tuple[str, ...]]
+    def _add_pairs(
+        self, table: str, names: tuple[str, str], pairs: Pairs, **constants: str
     ) -> None:
-        if distinct := list(dict.fromkeys(rows)):
-            self.remember(msgspec.json.encode(distinct))  # some come from names of folders
-            columns = dict(zip(names, zip(*distinct, strict=True), strict=True))
-            self.add(table, pa.table(columns | {"dataset": (self.dataset,) * len(distinct)}))
+        if not isinstance(pairs, pa.Table):
+            listed = list(pairs)
+            self.remember(msgspec.json.encode([listed, constants]))  # some are names of folders
+            pairs = pa.table([pa.array([p[at] for p in listed], TEXT) for at in (0, 1)], names)
+        rows = _distinct(pairs.rename_columns(list(names)).drop_null())
+        self.add(table, with_constants(rows, **constants))
 
 
-def story_row(story: Mapping[str, Any]) -> dict[str, Any]:
-    """A row of `stories`, with what follows from its URL."""
-    row = {"discovery": "import", **story}
-    if url := row.get("url"):
-        row["canonical_url"] = canonical_url(url)
-        row["publisher"] = row.get("publisher") or site(unwrap(url))
-    return row
+def with_constants(rows: pa.Table, **constants: object) -> pa.Table:
+    for name, value in constants.items():
+        rows = rows.append_column(name, pa.repeat(value, len(rows)))
+    return rows
+
+
+def _distinct(rows: pa.Table) -> pa.Table:
+    return rows.group_by(rows.column_names, use_threads=False).aggregate([])
 
 
 def _raise(error: OSError) -> None:
     raise error
-
-
-def visible(names: Iterable[str]) -> list[str]:
-    return sorted(name for name in names if not name.startswith((".", "__MACOSX", "~$")))
-
-
-def json_files(folder: Path) -> list[str]:
-    """The paths of a folder's JSON files, if there is such a folder."""
-    try:
-        names = visible(os.listdir(folder))  # noqa: PTH208 (a Path each is slow)
-    except FileNotFoundError:
-        return []
-    inside = f"{folder}{os.sep}"
-    return [inside + name for name in names if name.endswith(".json")]
-
-
-@contextmanager
-def without_gc() -> Iterator[None]:
-    """Rows hold no cycles, and looking for some among millions is much of an import's time."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
-
-
-@contextmanager
-def blaming(place: Path | str) -> Iterator[None]:
-    """Turn a failure to parse into a message that names the file or line."""
-    try:
-        yield
-    except (ValueError, OverflowError, RecursionError, EOFError) as error:
-        raise InputError(
-            f"Cannot read {place}: {str(error).rstrip('.')}. "
-            "Check the format, or get a whole copy of the file."
-        ) from error

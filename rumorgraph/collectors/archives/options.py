@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from rumorgraph.errors import InputError
+from rumorgraph.files import check_unpacked
 from rumorgraph.recipe.section import Section
+from rumorgraph.tabular import Reading
 
 
 class ImportOptions(Section):
@@ -37,9 +38,14 @@ class ImportOptions(Section):
         return encoding
 
     def check_unpacked(self, path: Path, packed: int, unpacked: int) -> None:
-        limit = self.max_unpacked_gb or max(0.5, 100 * packed / 1e9)
-        if unpacked > limit * 1e9:
-            raise InputError(
-                f"{path} unpacks to more than the limit of {limit:.3g} GB. "
-                "If you trust it, raise --max-unpacked-gb."
-            )
+        check_unpacked(path, packed, unpacked, self.max_unpacked_gb)
+
+    def reading(self, dates: str | None = None) -> Reading:
+        """`dates` is the order that a published set is known to have."""
+        return Reading(
+            self.dates or dates,
+            self.encoding,
+            self.sheet,
+            self.max_unpacked_gb,
+            bool(self.set_aside),
+        )

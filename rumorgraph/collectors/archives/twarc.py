@@ -2,25 +2,30 @@
 
 import re
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
-import xxhash
 
 from rumorgraph import urls
-from rumorgraph.collectors.archives.cascades import Cascades, links
-from rumorgraph.collectors.archives.dumps import Piece, in_parallel, pieces
+from rumorgraph.collectors.archives.cascades import Cascades
+from rumorgraph.collectors.archives.dumps import Piece, pieces
 from rumorgraph.collectors.archives.job import Job
-from rumorgraph.collectors.archives.tables import BadRow
+from rumorgraph.collectors.archives.part import Shard, taken
 from rumorgraph.collectors.social.x import v1, v2
 from rumorgraph.collectors.social.x.parsed import Parsed
-from rumorgraph.progress import track
+from rumorgraph.errors import InputError
+from rumorgraph.schema.table import TEXT
+from rumorgraph.tabular import BadRow
 
+_MEMORY = "300MB"  # the rest spills to disk, so that a dump of any length takes under 1 GB
+_MOST_BAD = 20_000  # lines of one piece
+_MORE = re.compile(rb"\S").search
 _ON_X = re.compile(r"https?://(\w+\.)?(twitter\.com|x\.com|t\.co)/")
 # X cuts long texts in the middle of an emoji, which leaves half of its escape.
 _HALF_EMOJI = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
@@ -45,12 +50,11 @@ _decode = msgspec.json.Decoder(_Line).decode
 
 
 @dataclass
-class _Result:
-    path: Path
-    digest: bytes
-    lines: int = 0
+class _Lines:
+    """What the lines of a piece held."""
+
+    count: int = 0
     tables: dict[str, pa.Table] = field(default_factory=dict)
-    placing: pa.Table | None = None  # what `Cascades` needs
     counted: Counter[str] = field(default_factory=Counter)
     bad: list[BadRow] = field(default_factory=list)
 
@@ -59,55 +63,61 @@ def read(job: Job) -> None:
     paths = [path.absolute() for path in job.files("*.json*", "*.ndjson*")]
     job.begin_own()
     lines: Counter[Path] = Counter()
-    found = 0
-    todo = (p for path in paths for p in pieces(path, lambda: job.count("gzip files cut short")))
+    todo = (piece for path in paths for piece in pieces(job, path))
     with closing(Cascades(job, explicit=False)) as cascades:
-        for result in track(in_parallel(_parse, todo), "Reading the dump"):
-            job.remember(result.digest)
-            for row in result.bad:
-                row.line += lines[result.path]
-            lines[result.path] += result.lines
-            job.reject(result.bad)
-            job.counted += result.counted
-            job.add_tables(result.tables)
-            cascades.add(result.placing)
-            found += sum(map(len, result.tables.values()))
-        if not found:
+        for piece, found, placing in job.in_shards(_parse, todo, "Reading the dump"):
+            piece.discard()
+            for row in found.bad:
+                row.line += lines[piece.path]
+            lines[piece.path] += found.count
+            job.reject(found.bad)
+            cascades.add(taken(placing))
+        if not job.has_added("posts", "users"):
             raise job.not_found("JSON lines with posts or users of X's API")
+        job.db.execute(f"SET memory_limit = '{_MEMORY}'")
         cascades.finish()
 
 
-def _parse(piece: Piece) -> _Result:
-    content = piece.read()
-    with suppress(pa.ArrowInvalid, OverflowError):
-        return _parse_lines(piece, content, careful=False)
-    return _parse_lines(piece, content, careful=True)
+def _parse(shard: Shard, piece: Piece) -> tuple[Piece, _Lines, Path]:
+    shard.remember(content := piece.read())
+    try:
+        found = _parse_lines(piece, content, careful=False)
+    except (pa.ArrowInvalid, OverflowError):
+        found = _parse_lines(piece, content, careful=True)
+    shard.add_tables(found.tables)
+    shard.counted += found.counted
+    placing = shard.hand_over(_placing(found.tables["posts"]))
+    return piece, _Lines(found.count, bad=found.bad), placing
 
 
-def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Result:
+def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Lines:
     """`careful` tries each line alone, to find one with a value that no column can hold."""
-    result, parsed = _Result(piece.path, xxhash.xxh3_128_digest(content)), Parsed()
+    found, parsed = _Lines(), Parsed()
     stream = BytesIO(content)
-    for result.lines, line in enumerate(stream, 1):
+    for found.count, line in enumerate(stream, 1):
         line = line.removeprefix(b"\xef\xbb\xbf").lstrip()
+        if not line.startswith((b"{", b"[{")):
+            found.counted["error lines skipped"] += bool(line)
+            continue
         try:
-            if careful and line:
+            if careful:
                 _add_line(alone := Parsed(), line, Counter())
                 alone.tables()
-            if line:
-                _add_line(parsed, line, result.counted)
+            _add_line(parsed, line, found.counted)
         except (ValueError, OverflowError, RecursionError) as error:
-            if not line.startswith((b"{", b"[{")):
-                result.counted["error lines skipped"] += 1
-            elif piece.is_last and _is_cut(line) and not content[stream.tell() :].strip():
-                result.counted["cut last lines skipped"] += 1
-            else:
-                problem = f"it is not a page or a post of X's API ({error})"
-                cells = {"content": line.decode(errors="backslashreplace").strip()}
-                result.bad.append(BadRow(piece.path, result.lines, None, problem, cells))
-    result.tables = parsed.tables()
-    result.placing = _placing(result.tables["posts"])
-    return result
+            if piece.is_last and _is_cut(line) and not _MORE(content, stream.tell()):
+                found.counted["cut last lines skipped"] += 1
+                continue
+            problem = f"it is not a page or a post of X's API ({str(error)[:200]})"
+            cells = {"content": line.decode(errors="backslashreplace").strip()}
+            found.bad.append(BadRow(piece.path, found.count, None, problem, cells))
+            if len(found.bad) > _MOST_BAD:
+                raise InputError(
+                    f"{piece.path} has many lines that are not of X's API ({error}). "
+                    "Check the format: a dump has one page or one post on each line."
+                ) from None
+    found.tables = parsed.tables()
+    return found
 
 
 def _is_cut(line: bytes) -> bool:
@@ -159,11 +169,14 @@ def _placing(posts: pa.Table) -> pa.Table:
     is_top = pc.and_(posts["parent_id"].is_null(), pc.equal(posts["kind"], "post"))
     tops = posts.filter(is_top)
     pages = [next(filter(_is_page, found or ()), None) for found in tops["urls"].to_pylist()]
-    tops = tops.select(["post_id", "text", "created_at"]).append_column("link", links(pages))
+    tops = tops.select(["post_id", "text", "created_at"]).append_column(
+        "url", pa.array(pages, TEXT)
+    )
     others = posts.select(["post_id", "parent_id", "root_id"]).filter(pc.invert(is_top))
     return pa.concat_tables([tops, others], promote_options="default")
 
 
+@lru_cache(maxsize=1 << 14)
 def _is_page(url: str) -> bool:
     kinds = (urls.LinkKind.PAGE, urls.LinkKind.POST, urls.LinkKind.SHORT)
     return not _ON_X.match(url) and urls.link_kind(url) in kinds

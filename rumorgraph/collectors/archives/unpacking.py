@@ -1,4 +1,4 @@
-"""Archives as downloaded, unpacked to a temporary folder that no member can leave."""
+"""Archives as downloaded, unpacked to a scratch folder that no member can leave."""
 
 import gzip
 import io
@@ -11,11 +11,11 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import IO
 
 from rumorgraph.collectors.archives.options import ImportOptions
 from rumorgraph.errors import InputError
+from rumorgraph.progress import track
 
 MAX_MEMBERS = 10_000_000
 MAX_DEPTH = 2  # RumourEval 2019 comes as zip files inside a tar file
@@ -28,27 +28,24 @@ _DAMAGED = (
 )  # fmt: skip
 
 
-@contextmanager
-def unpacked(paths: Sequence[Path], options: ImportOptions) -> Iterator[dict[Path, Path]]:
-    """Each path's readable form, mapped to the path: itself, or the folder of its members."""
-    if not any(map(_is_archive, paths)):
-        yield {path: path for path in paths}
-        return
-    with TemporaryDirectory(prefix="rumorgraph-") as scratch:
-        found = {}
-        for number, path in enumerate(paths):
-            folder = Path(scratch, str(number), _ARCHIVE.sub("", path.name) or "archive")
-            if _is_archive(path):
-                _Unpacker(path, options).unpack(path, folder, 1)
-            found[folder if _is_archive(path) else path] = path
-        try:
-            yield found
-        except InputError as error:
-            raise InputError(as_named(found, str(error))) from error
+def readable(paths: Sequence[Path], scratch: Path) -> dict[Path, Path]:
+    """Each path's readable form, mapped to the path: itself, or a folder for its members."""
+    return {
+        scratch / str(number) / (_ARCHIVE.sub("", path.name).strip(".") or "archive")
+        if _is_archive(path)
+        else path: path
+        for number, path in enumerate(paths)
+    }
+
+
+def unpack(paths: dict[Path, Path], options: ImportOptions) -> None:
+    for folder, path in paths.items():
+        if folder != path:
+            _Unpacker(path, options).unpack(path, folder, 1)
 
 
 def as_named(paths: dict[Path, Path], message: str) -> str:
-    """The message with the user's archives in place of their temporary folders."""
+    """The message with the user's archives in place of their scratch folders."""
     for readable, named in paths.items():
         message = message.replace(str(readable), str(named))
     return message
@@ -93,7 +90,7 @@ class _Unpacker:
         folder.mkdir(parents=True, exist_ok=True)
         inner = []
         with _intact(self.path):
-            for name, content in self._files(archive):
+            for name, content in track(self._files(archive), f"Unpacking {archive.name}"):
                 target = self._target(folder, name)
                 with target.open("wb") as file:
                     shutil.copyfileobj(content, file)

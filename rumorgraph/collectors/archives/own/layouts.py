@@ -1,6 +1,6 @@
 """The columns of the user's tables, with the other names that people give them."""
 
-from rumorgraph.collectors.archives.tables import Column, Layout
+from rumorgraph.tabular import Column, Layout
 
 _LANGUAGE = Column("word", "lang")
 _TOPICS = Column("list", "topic tags subjects subject")

@@ -9,10 +9,11 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from rumorgraph.collectors.archives.job import WEAK, Job, blaming
-from rumorgraph.collectors.archives.tables import Column, Layout
+from rumorgraph.collectors.archives.job import Job
+from rumorgraph.collectors.archives.part import WEAK, Part, blaming
 from rumorgraph.collectors.social.x.parsed import id_times
 from rumorgraph.schema.table import TEXT
+from rumorgraph.tabular import Column, Layout
 
 _INDEX = Layout({
     "id": Column("id", required=True),
@@ -37,14 +38,14 @@ def news_id(name: str, otherwise: str = "fakenewsnet") -> str:
     return f"{'fakenewsnet' if from_there else otherwise}:{name}"
 
 
-def read_article(job: Job, path: Path, story: str) -> dict[str, Any]:
+def read_article(part: Part, path: Path, story: str) -> dict[str, Any]:
     """The story in a file that the newspaper library wrote."""
-    article = job.json(path, _Article)
+    article = part.json(path, _Article)
     date = article.publish_date
     seconds = date.get("$date", 0) / 1000 if isinstance(date, dict) else date
     with blaming(path):
         published = datetime.fromtimestamp(seconds, UTC) if seconds else None
-    job.count("articles without text, kept", not article.text)
+    part.count("articles without text, kept", not article.text)
     return {
         "story_id": story,
         "kind": "article",

@@ -1,19 +1,21 @@
 """FakeNewsNet: its index files, its collector's folders, and its first version of 2018."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 
-from rumorgraph.collectors.archives.job import Job, Published, blaming, json_files
+from rumorgraph.collectors.archives.job import Job, Published
+from rumorgraph.collectors.archives.part import Part, blaming, cut, json_files, size_of
 from rumorgraph.collectors.archives.sets.articles import TweetIds, news_id, read_article
-from rumorgraph.collectors.archives.tables import Column, Layout
 from rumorgraph.collectors.social.x import v1
 from rumorgraph.collectors.social.x.parsed import Parsed
 from rumorgraph.errors import InputError
-from rumorgraph.progress import track
+from rumorgraph.schema.table import TEXT
+from rumorgraph.tabular import Column, Layout
 
 LICENCE = "none stated; (C) 2019 Arizona Board of Regents"
 _CITATION = (
@@ -23,7 +25,7 @@ _CITATION = (
 _FIRST_CITATION = "Shu, Wang, Liu, arXiv:1712.07709"
 _CLASSES = ("fake", "real")
 _PAGE = 5000  # the collector asks for one page of followers or friends
-_BATCH = 100_000  # tweets held at once
+_TWEET_BYTES = 3000
 _NUMBER = Column("count", required=True)
 
 
@@ -62,7 +64,7 @@ def read(job: Job) -> None:
             "files such as politifact_fake.csv, folders such as politifact/fake/ID/, or News.txt"
         )
 
-    tweet_ids, in_stories = TweetIds(job), set[str]()
+    tweet_ids, in_stories = TweetIds(job), []
     for source in sorted(indexes.keys() | collected.keys()):
         title = f"FakeNewsNet ({source})"
         job.begin(Published(f"fakenewsnet-{source}", title, _CITATION, LICENCE, 2019))
@@ -70,79 +72,97 @@ def read(job: Job) -> None:
             stories = tweet_ids.read_index(path, "fakenewsnet")
             job.add_stories(stories)
             job.add_labels("veracity", ((s["story_id"], path.stem[-4:].lower()) for s in stories))
-        in_stories |= _read_collected(job, collected[source])
+        in_stories += _read_collected(job, collected[source])
     tweet_ids.finish()
     for folder in of_users:
-        _read_users(job, folder, in_stories)
+        _read_users(job, folder, pa.chunked_array(in_stories, TEXT))
     for folder in first_version:
         _read_first_version(job, folder)
 
 
-def _read_collected(job: Job, folders: list[Path]) -> set[str]:
+def _read_collected(job: Job, folders: list[Path]) -> list[pa.Array]:
     """Returns the ids of the tweets."""
-    stories, labels, found = [], [], set[str]()
+    runs = cut(folders, lambda f: _TWEET_BYTES * (2 * len(json_files(f / "tweets")) + 4))
+    found = list(job.in_shards(_read_stories, runs, "Reading stories"))
+    job.add_stories([story for stories, _ in found for story in stories])
+    job.add_labels("veracity", ((news_id(folder.name), folder.parent.name) for folder in folders))
+    return [ids for _, ids in found]
+
+
+def _read_stories(part: Part, folders: list[Path]) -> tuple[list[dict[str, Any]], pa.Array]:
+    stories = []
     tweets, shared = Parsed(), dict[tuple[str, str], None]()
-    for folder in track(folders, "Reading stories"):
+    for folder in folders:
         story, path = news_id(folder.name), folder / "news content.json"
         bare: dict[str, Any] = {"story_id": story, "kind": "article"}
-        stories.append(read_article(job, path, story) if path.is_file() else bare)
-        labels.append((story, folder.parent.name))
+        stories.append(read_article(part, path, story) if path.is_file() else bare)
         for file in json_files(folder / "tweets"):
             with blaming(file):
-                shared[story, v1.add_tweet(tweets, job.json(file, v1.Tweet), embedded=False)] = None
+                shared[story, v1.add_tweet(tweets, part.json(file, v1.Tweet), embedded=False)] = (
+                    None
+                )
         for file in json_files(folder / "retweets"):
             with blaming(file):
-                for tweet in job.json(file, _Retweets).retweets:
+                for tweet in part.json(file, _Retweets).retweets:
                     shared[story, v1.add_tweet(tweets, tweet, embedded=False)] = None
-        if len(tweets.posts) > _BATCH or folder is folders[-1]:
-            job.add_tables(tweets.tables())
-            job.add("shares", [{"story_id": story, "post_id": post} for story, post in shared])
-            found.update(tweets.posts)
-            tweets, shared = Parsed(), {}
-    job.add_stories(stories)
-    job.add_labels("veracity", labels)
-    return found
+    with blaming(f"the tweets under {folders[0].parent}"):
+        part.add_tables(tweets.tables())
+    part.add("shares", [{"story_id": story, "post_id": post} for story, post in shared])
+    return stories, pa.array(list(tweets.posts), TEXT)
 
 
-def _read_users(job: Job, folder: Path, in_stories: set[str]) -> None:
-    files = json_files(folder)
+def _read_users(job: Job, folder: Path, in_stories: pa.ChunkedArray) -> None:
+    runs, description = cut(json_files(folder), size_of), f"Reading {folder.name}"
     if folder.name in ("user_following", "user_followers"):
-        for start in range(0, len(files), 200):
-            _read_follows(job, files[start : start + 200], folder.name == "user_following")
-        return
+        outgoing = folder.name == "user_following"
+        job.add_shards(partial(_read_follows, outgoing=outgoing), runs, description)
+    elif folder.name == "user_profiles":
+        job.add_shards(_read_profiles, runs, description)
+    elif folder.name == "user_timeline_tweets":
+        known = set(in_stories.to_pylist())
+        for ids in job.in_shards(_read_timelines, runs, description):
+            job.count("timeline tweets that are also in a story", sum(i in known for i in ids))
+
+
+def _read_profiles(part: Part, files: list[str]) -> None:
     parsed = Parsed()
-    for file in track(files, f"Reading {folder.name}"):
+    for file in files:
         with blaming(file):
-            if folder.name == "user_profiles":
-                v1.add_user(parsed, job.json(file, v1.User), None)
-            elif folder.name == "user_timeline_tweets":
-                for tweet in job.json(file, list[v1.Tweet]):
-                    post = v1.add_tweet(parsed, tweet, embedded=False)
-                    job.count("timeline tweets that are also in a story", post in in_stories)
-        if len(parsed.posts) + len(parsed.users) > _BATCH or file is files[-1]:
-            job.add_tables(parsed.tables())
-            parsed = Parsed()
+            v1.add_user(parsed, part.json(file, v1.User), None)
+    with blaming(Path(files[0]).parent):
+        part.add_tables(parsed.tables())
 
 
-def _read_follows(job: Job, files: list[str], outgoing: bool) -> None:
+def _read_timelines(part: Part, files: list[str]) -> list[str]:
+    parsed, ids = Parsed(), []
+    for file in files:
+        with blaming(file):
+            tweets = part.json(file, list[v1.Tweet])
+            ids += [v1.add_tweet(parsed, tweet, embedded=False) for tweet in tweets]
+    with blaming(Path(files[0]).parent):
+        part.add_tables(parsed.tables())
+    return ids
+
+
+def _read_follows(part: Part, files: list[str], outgoing: bool) -> None:
     users: list[str] = []
     others: list[str] = []
     fetches = []
     for file in files:
-        listed = job.json(file, _Follows)
+        listed = part.json(file, _Follows)
         ids = listed.following if outgoing else listed.followers
         users += [f"x:{listed.user_id}"] * len(ids)
         others += [f"x:{other}" for other in ids]
         # The collector also writes an empty list after an error, so that says nothing.
-        job.count("empty lists of follows left unknown", not ids)
+        part.count("empty lists of follows left unknown", not ids)
         if ids and outgoing:
             fetches.append(
                 {"subject": users[-1], "kind": "follows", "service": "import", "outcome": "ok"}
                 | {"collected": len(ids), "complete": len(ids) < _PAGE}
             )
     ends = [users, others] if outgoing else [others, users]
-    job.add("follows", pa.table(ends, ["follower_id", "followee_id"]))
-    job.add("fetches", fetches)
+    part.add("follows", pa.table(ends, ["follower_id", "followee_id"]))
+    part.add("fetches", fetches)
 
 
 def _read_first_version(job: Job, folder: Path) -> None:

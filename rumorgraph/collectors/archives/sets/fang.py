@@ -6,8 +6,8 @@ import pyarrow as pa
 
 from rumorgraph.collectors.archives.job import Job, Published
 from rumorgraph.collectors.archives.sets.articles import TweetIds, news_id
-from rumorgraph.collectors.archives.tables import Column, Layout
 from rumorgraph.schema.table import TEXT
+from rumorgraph.tabular import Column, Layout
 
 FANG = Published(
     "fang",

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from rumorgraph.collectors.archives.job import WEAK, Job, Published
 from rumorgraph.collectors.archives.sets.articles import TweetIds, read_article
 from rumorgraph.collectors.archives.sets.trees import add_shares
-from rumorgraph.collectors.archives.tables import Column, Layout
 from rumorgraph.collectors.social.x.parsed import id_times
 from rumorgraph.schema.table import TEXT
+from rumorgraph.tabular import Column, Layout
 
 FAKEHEALTH = Published(
     "fakehealth",

@@ -7,11 +7,11 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.collectors.archives.job import WEAK, Job, Published, blaming
+from rumorgraph.collectors.archives.job import Job, Published
+from rumorgraph.collectors.archives.part import WEAK, Part, blaming, cut, size_of
 from rumorgraph.collectors.archives.sets.articles import news_id
 from rumorgraph.collectors.archives.sets.trees import add_shares
 from rumorgraph.collectors.social.x.parsed import id_times
-from rumorgraph.progress import track
 from rumorgraph.schema.table import COUNT, TEXT, TIME
 
 _CITATION = (
@@ -19,7 +19,6 @@ _CITATION = (
     'Investigation and Exploitation", ICWSM 2020'
 )
 _KINDS = {2: "post", 3: "repost", 4: "reply"}
-_BATCH = 500_000  # posts held at once
 
 _Row = tuple[str, str, str, str, str | None, str | None, float | None]
 
@@ -42,15 +41,18 @@ def read(job: Job) -> None:
     for source, paths in by_source.items():
         title = f"FakeNewsNet hierarchical propagation networks ({source})"
         job.begin(Published(f"hpn-{source}", title, _CITATION, "none stated", 2019))
-        rows: list[_Row] = []
-        for path in track(paths, "Reading trees"):
-            with blaming(path):
-                rows += _flattened(news_id(path.stem), job.json(path, _Node))
-            if rows and (len(rows) > _BATCH or path is paths[-1]):
-                _add(job, rows)
-                rows = []
+        job.add_shards(_read_trees, cut(paths, size_of), "Reading trees")
         job.add_stories([{"story_id": news_id(path.stem), "kind": "article"} for path in paths])
         job.add_labels("veracity", ((news_id(path.stem), path.parent.name[-4:]) for path in paths))
+
+
+def _read_trees(part: Part, paths: list[Path]) -> None:
+    rows: list[_Row] = []
+    for path in paths:
+        with blaming(path):
+            rows += _flattened(news_id(path.stem), part.json(path, _Node))
+    if rows:
+        _add(part, rows)
 
 
 def _flattened(story: str, root: _Node) -> list[_Row]:
@@ -70,16 +72,16 @@ def _flattened(story: str, root: _Node) -> list[_Row]:
     return rows
 
 
-def _add(job: Job, rows: list[_Row]) -> None:
+def _add(part: Part, rows: list[_Row]) -> None:
     *texts, seconds = zip(*rows, strict=True)
     stories, posts, users, kinds, parents, on_x = (pa.array(column, TEXT) for column in texts)
     given = pc.multiply(pa.array(seconds, pa.float64()), 1e6).cast(COUNT, safe=False).cast(TIME)
     # The published retweets' times are hours late, as if a local time had been taken for UTC.
     times = pc.coalesce(id_times(posts), given)
     wrong = pc.greater(pc.abs(pc.seconds_between(times, given)), 60)
-    job.count("times that disagree with their tweet's id corrected", pc.sum(wrong).as_py() or 0)
-    add_shares(job, stories, posts, parents, times)
+    part.count("times that disagree with their tweet's id corrected", pc.sum(wrong).as_py() or 0)
+    add_shares(part, stories, posts, parents, times)
     table = {"post_id": posts, "user_id": users, "kind": kinds, "parent_id": on_x}
     # The users are anonymised, so a source that knows a post's real author overrides them.
-    job.add("posts", pa.table(table | {"created_at": times}), WEAK)
-    job.add("users", pa.table({"user_id": users.unique()}))
+    part.add("posts", pa.table(table | {"created_at": times}), WEAK)
+    part.add("users", pa.table({"user_id": users.unique()}))

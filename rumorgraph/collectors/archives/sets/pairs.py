@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from rumorgraph.collectors.archives.job import BASIS, Job, Published
-from rumorgraph.collectors.archives.tables import Column, Layout
 from rumorgraph.collectors.factchecks.ruling import claim_id
 from rumorgraph.schema.ids import content_id
+from rumorgraph.tabular import Column, Layout
 
 EMERGENT = Published(
     "emergent",

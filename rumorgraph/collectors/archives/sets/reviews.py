@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.collectors.archives.job import BASIS, Job, Published
-from rumorgraph.collectors.archives.tables import Column, Layout
 from rumorgraph.collectors.archives.unpacking import gunzipped
 from rumorgraph.schema.table import TEXT
+from rumorgraph.tabular import Column, Layout
 
 OP_SPAM = Published(
     "op-spam",

@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 from functools import partial
 from html import unescape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
 
-from rumorgraph.collectors.archives.job import BASIS, Job, Published, blaming
-from rumorgraph.collectors.archives.sets.threads import Threads, bare_id, thread_folders
-from rumorgraph.progress import track
+from rumorgraph.collectors.archives.job import BASIS, Job, Published
+from rumorgraph.collectors.archives.part import Part, blaming
+from rumorgraph.collectors.archives.sets.threads import Threads, bare_id, in_runs, thread_folders
 from rumorgraph.schema import TABLES
 
 _SETS = {
@@ -62,6 +62,12 @@ class _Thing(msgspec.Struct):
     data: _Content
 
 
+class _Found(NamedTuple):
+    stories: list[dict[str, Any]]
+    events: list[tuple[str, str]]
+    nodes: list[tuple[str, str]]
+
+
 def read(job: Job) -> None:
     folders = thread_folders(job)
     keys = {year: found for year, patterns in _KEYS.items() if (found := job.find(*patterns))}
@@ -82,29 +88,37 @@ def _year(folder: Path) -> int:
     return int((re.findall(r"(?<!\d)201[79](?!\d)", str(folder.parent)) or [0])[-1])
 
 
-def _read_threads(job: Job, folders: list[Path]) -> Threads:
-    threads = Threads(job)
+def _read_threads(job: Job, folders: list[Path]) -> list[tuple[str, str]]:
+    """Returns each story with each of its posts."""
+    runs = list(job.in_shards(_read_run, in_runs(folders), "Reading threads"))
+    job.add_stories([story for run in runs for story in run.stories])
+    events = [event for run in runs for event in run.events]
+    job.add_events(events)
+    job.count("threads without an event", len(folders) - len(events))
+    return [node for run in runs for node in run.nodes]
+
+
+def _read_run(part: Part, folders: list[Path]) -> _Found:
+    threads = Threads(part)
     reddit: dict[str, dict[str, Any]] = {}
     events = []
-    for folder in track(folders, "Reading threads"):
+    for folder in folders:
         on_x = folder.name.isdigit() and len(folder.name) > 10
         story = threads.add(
-            folder, threads.read_tweet if on_x else partial(_read_thing, job, reddit)
+            folder, threads.read_tweet if on_x else partial(_read_thing, part, reddit)
         )
         if on_x and not folder.parent.name.endswith("-data"):
             events.append((story, folder.parent.name))
-    threads.finish(
+    stories = threads.finish(
         pa.Table.from_pylist(list(reddit.values()), TABLES["posts"].schema).drop("commit")
     )
     authors = sorted({post["user_id"] for post in reddit.values() if post["user_id"]})
-    job.add("users", [{"user_id": user, "handle": user.rpartition("/")[2]} for user in authors])
-    job.add_events(events)
-    job.count("threads without an event", len(folders) - len(events))
-    return threads
+    part.add("users", [{"user_id": user, "handle": user.rpartition("/")[2]} for user in authors])
+    return _Found(stories, events, list(threads.nodes))
 
 
-def _read_thing(job: Job, posts: dict[str, dict[str, Any]], path: str) -> str:
-    thing: _Thing | str = job.json(path, _Thing)
+def _read_thing(part: Part, posts: dict[str, dict[str, Any]], path: str) -> str:
+    thing: _Thing | str = part.json(path, _Thing)
     with blaming(path):
         if isinstance(thing, _Thing) and thing.kind == "Listing":
             thing = next(iter(thing.data.children), "")
@@ -112,7 +126,7 @@ def _read_thing(job: Job, posts: dict[str, dict[str, Any]], path: str) -> str:
             raise ValueError("it is not a Reddit post or comment")
         content = thing.data
         created = datetime.fromtimestamp(content.created_utc, UTC) if content.created_utc else None
-    job.count("Reddit replies that are only an id, kept", thing.kind == "more")
+    part.count("Reddit replies that are only an id, kept", thing.kind == "more")
     text = content.body or "\n\n".join(filter(None, (content.title, content.selftext)))
     post_id = f"reddit:{content.name}"
     posts[post_id] = {
@@ -128,11 +142,11 @@ def _read_thing(job: Job, posts: dict[str, dict[str, Any]], path: str) -> str:
     return post_id
 
 
-def _read_keys(job: Job, threads: Threads, paths: list[Path], year: int) -> None:
+def _read_keys(job: Job, nodes: list[tuple[str, str]], paths: list[Path], year: int) -> None:
     places = defaultdict(list)
-    for story, post in threads.nodes:
+    for story, post in nodes:
         places[bare_id(post)].append((story, post))
-    stories = {bare_id(story): story for story in threads.stories}
+    stories = {bare_id(story): story for story, _ in nodes}
     stances, labels, sides = [], [], []
     for path in paths:
         name = path.name.lower()

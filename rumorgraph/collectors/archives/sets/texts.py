@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from rumorgraph.collectors.archives.job import Job, Published
-from rumorgraph.collectors.archives.tables import Column, Layout
 from rumorgraph.schema.ids import content_id
+from rumorgraph.tabular import Column, Layout
 
 LIAR = Published(
     "liar",

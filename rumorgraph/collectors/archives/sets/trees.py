@@ -4,37 +4,39 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rumorgraph.collectors.archives.job import Job
+from rumorgraph.collectors.archives.part import Part
 
 Indices = NDArray[np.int64]
 
 
-def single_parents(job: Job, child: Indices, parent: Indices, time: NDArray[np.float64]) -> Indices:
+def single_parents(
+    part: Part, child: Indices, parent: Indices, time: NDArray[np.float64]
+) -> Indices:
     """Each node's parent, or -1. `time` has an entry for every node, NaN where it is unknown.
 
     Of several parents, the latest that is not later than the child is kept, or else the earliest.
     A cycle is cut above its earliest node.
     """
     loops = child == parent
-    job.count("self-loops dropped", int(loops.sum()))
+    part.count("self-loops dropped", int(loops.sum()))
     child, parent = child[~loops], parent[~loops]
     parents = np.full(len(time), -1)
     parents[child] = parent
 
     disputed = np.zeros(len(time), bool)
     disputed[child[parents[child] != parent]] = True
-    job.count("posts with several parents, one kept", int(disputed.sum()))
+    part.count("posts with several parents, one kept", int(disputed.sum()))
     child, parent = child[disputed[child]], parent[disputed[child]]
     gap = time[child] - time[parent]
     order = np.lexsort((np.abs(gap), gap < 0, child))
     nodes, best = np.unique(child[order], return_index=True)
     parents[nodes] = parent[order[best]]
     backwards = (gap < 0) & (parents[child] != parent)
-    job.count("edges from a later post dropped for another parent", int(backwards.sum()))
+    part.count("edges from a later post dropped for another parent", int(backwards.sum()))
 
-    job.count("cycles cut", _cut_cycles(parents, time))
+    part.count("cycles cut", _cut_cycles(parents, time))
     earlier = (parents >= 0) & (time < time[parents])
-    job.count("posts earlier than their parent, kept", int(earlier.sum()))
+    part.count("posts earlier than their parent, kept", int(earlier.sum()))
     return parents
 
 
@@ -58,7 +60,7 @@ def _cut_cycles(parents: Indices, time: NDArray[np.float64]) -> int:
 
 
 def add_shares(
-    job: Job, stories: pa.Array, posts: pa.Array, parents: pa.Array, times: pa.Array
+    part: Part, stories: pa.Array, posts: pa.Array, parents: pa.Array, times: pa.Array
 ) -> None:
     """Add `shares` from rows that each give a post's story, its parent there, and its time.
 
@@ -68,13 +70,13 @@ def add_shares(
     post_codes = pa.concat_arrays([posts, parents]).dictionary_encode().indices.fill_null(-1)
     own, above = story_codes * 2**32 + post_codes.to_numpy().reshape(2, -1)
     keys, first, node = np.unique(own, return_index=True, return_inverse=True)
-    job.count("posts repeated within a story merged", len(own) - len(keys))
+    part.count("posts repeated within a story merged", len(own) - len(keys))
     parent = np.searchsorted(keys, above).clip(max=len(keys) - 1)
     present = keys[parent] == above
     absent = len(parents) - parents.null_count - int(present.sum())
-    job.count("parents that are not in the story dropped", absent)
+    part.count("parents that are not in the story dropped", absent)
     seconds = times.take(first).cast(pa.int64()).to_numpy(zero_copy_only=False)
-    chosen = single_parents(job, node[present], parent[present], seconds)
+    chosen = single_parents(part, node[present], parent[present], seconds)
     shares = {"story_id": stories.take(first), "post_id": posts.take(first)}
     shares["parent_id"] = shares["post_id"].take(pa.array(chosen, mask=chosen < 0))
-    job.add("shares", pa.table(shares))
+    part.add("shares", pa.table(shares))

@@ -3,16 +3,16 @@
 import re
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.collectors.archives.job import Job, Published, blaming
+from rumorgraph.collectors.archives.job import Job, Published
+from rumorgraph.collectors.archives.part import Part, blaming, cut, size_of
 from rumorgraph.collectors.archives.sets.trees import add_shares
 from rumorgraph.errors import InputError
-from rumorgraph.progress import track
 from rumorgraph.schema.table import TEXT, TIME
 
 CED = Published(
@@ -26,7 +26,6 @@ CED = Published(
 _LABELS = {"rumor-repost": "rumour", "non-rumor-repost": "non-rumour"}
 _CHINA = timezone(timedelta(hours=8))  # the reposts' times name no zone
 _YEARLESS = re.compile(r"(\d\d)月(\d\d)日 (\d\d:\d\d)")
-_BATCH = 300_000  # reposts held at once
 
 
 class _User(msgspec.Struct):
@@ -56,32 +55,24 @@ class _Repost(msgspec.Struct, gc=False):
     parent: str = ""
 
 
+class _Sources(NamedTuple):
+    posts: list[dict[str, Any]]
+    users: list[dict[str, Any]]
+    labels: list[tuple[str, str]]
+
+
 def read(job: Job) -> None:
     paths = [path.absolute() for path in job.find("*_*_*.json")]
     sources = [path for path in paths if path.parent.name == "original-microblog"]
     if not sources:
         raise job.not_found("original-microblog/, rumor-repost/ and non-rumor-repost/")
     job.begin(CED)
-    posts, users, labels = [], [], []
-    batch: list[tuple[dict[str, Any], list[_Repost]]] = []
-    held = 0
-    for path in track(sources, "Reading posts"):
-        with blaming(path):
-            post, user = _source(job, path)
-        posts.append(post)
-        users.append(user)
-        reposts = []
-        for folder, label in _LABELS.items():
-            if (file := path.parent.parent / folder / path.name).is_file():
-                labels.append((post["post_id"], label))
-                reposts += job.json(file, list[_Repost])
-        batch.append((post, reposts))
-        held += len(reposts)
-        if held > _BATCH or path is sources[-1]:
-            _add_reposts(job, batch)
-            batch, held = [], 0
+    runs = cut(sources, lambda path: sum(size_of(file) for file, _ in _trees(path)))
+    found = list(job.in_shards(_read_run, runs, "Reading posts"))
+    posts = [post for run in found for post in run.posts]
+    labels = [label for run in found for label in run.labels]
     job.add("posts", posts)  # last, since a source can also be a repost in another's tree
-    job.add("users", users)
+    job.add("users", [user for run in found for user in run.users])
     job.add_stories([
         {"story_id": post["post_id"], "kind": "post", "published_at": post["created_at"]}
         | {"post_id": post["post_id"], "text": post["text"], "language": "zh"}
@@ -91,14 +82,36 @@ def read(job: Job) -> None:
     job.count("posts without a file of reposts, so without a label", len(posts) - len(dict(labels)))
 
 
-def _source(job: Job, path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+def _trees(source: Path) -> list[tuple[Path, str]]:
+    """Where a post's reposts may be, and the label that each place gives."""
+    return [(source.parent.parent / name / source.name, label) for name, label in _LABELS.items()]
+
+
+def _read_run(part: Part, paths: list[Path]) -> _Sources:
+    sources, batch = _Sources([], [], []), []
+    for path in paths:
+        with blaming(path):
+            post, user = _source(part, path)
+        sources.posts.append(post)
+        sources.users.append(user)
+        reposts = []
+        for file, label in _trees(path):
+            if file.is_file():
+                sources.labels.append((post["post_id"], label))
+                reposts += part.json(file, list[_Repost])
+        batch.append((post, reposts))
+    _add_reposts(part, batch)
+    return sources
+
+
+def _source(part: Part, path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     _, mid, uid = path.stem.split("_", 2)
-    source = job.json(path, _Source)
+    source = part.json(path, _Source)
     if isinstance(source.time, str):
         created = datetime.strptime(source.time, "%a %b %d %H:%M:%S %z %Y")
     else:
         created = datetime.fromtimestamp(source.time, UTC)
-    job.count("source posts without a profile", isinstance(source.user, str))
+    part.count("source posts without a profile", isinstance(source.user, str))
     profile = _User() if isinstance(source.user, str) else source.user
     post = {
         "post_id": f"weibo:{mid}",
@@ -123,13 +136,13 @@ def _source(job: Job, path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     return post, user
 
 
-def _add_reposts(job: Job, batch: list[tuple[dict[str, Any], list[_Repost]]]) -> None:
+def _add_reposts(part: Part, batch: list[tuple[dict[str, Any], list[_Repost]]]) -> None:
     reposts = [repost for _, tree in batch for repost in tree]
     stories = pa.array([source["post_id"] for source, tree in batch for _ in tree], TEXT)
     dates = [
         repost.date
         if len(repost.date) == 19
-        else _with_year(job, repost.date, source["created_at"])
+        else _with_year(part, repost.date, source["created_at"])
         for source, tree in batch
         for repost in tree
     ]
@@ -148,11 +161,11 @@ def _add_reposts(job: Job, batch: list[tuple[dict[str, Any], list[_Repost]]]) ->
         "created_at": times,
         "text": pa.array([repost.text for repost in reposts], TEXT),
     }
-    job.add("posts", pa.table(posts))
-    job.add("users", pa.table({"user_id": users.unique()}))
+    part.add("posts", pa.table(posts))
+    part.add("users", pa.table({"user_id": users.unique()}))
     sources = pa.array([source["post_id"] for source, _ in batch])
     add_shares(
-        job,
+        part,
         pa.concat_arrays([sources, stories]),
         pa.concat_arrays([sources, ids]),
         pa.concat_arrays([pa.nulls(len(batch), TEXT), pc.coalesce(parents, stories)]),
@@ -160,11 +173,11 @@ def _add_reposts(job: Job, batch: list[tuple[dict[str, Any], list[_Repost]]]) ->
     )
 
 
-def _with_year(job: Job, date: str, source_time: datetime) -> str:
+def _with_year(part: Part, date: str, source_time: datetime) -> str:
     """The first such day that is not before the source's."""
     if not (match := _YEARLESS.fullmatch(date)):
         return date
-    job.count("dates without a year completed from their source's")
+    part.count("dates without a year completed from their source's")
     start = source_time.astimezone(_CHINA)
     year = start.year + ((int(match[1]), int(match[2])) < (start.month, start.day))
     return f"{year}-{match[1]}-{match[2]} {match[3]}:00"
