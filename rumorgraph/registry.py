@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
-from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import Generic, TypeVar, cast
 
@@ -13,8 +12,9 @@ T = TypeVar("T")
 
 def unknown_name(what: str, name: str, known: Collection[str]) -> str:
     """The message for a name that is not among the known ones."""
-    close = get_close_matches(name.lower(), known, n=1)
-    guess = f" Did you mean {close[0]!r}?" if close else ""
+    folded = {each.lower(): each for each in known}
+    close = get_close_matches(name.lower(), folded, n=1)
+    guess = f" Did you mean {folded[close[0]]!r}?" if close else ""
     choices = f" Choose from: {', '.join(sorted(known))}." if known else " There are none."
     return f"Unknown {what} {name!r}.{guess}{choices}"
 
@@ -28,6 +28,8 @@ class Registry(Generic[T]):
         self.built_in = built_in
 
     def _all(self) -> dict[str, str]:
+        from importlib.metadata import entry_points  # slow to import
+
         added = {point.name: point.value for point in entry_points(group=self.group)}
         return added | self.built_in
 

@@ -87,7 +87,7 @@ def forget(ids: tuple[str, ...], **given: Any) -> Outcome:
         lines = [f"Forgot {things(done, 'users')} and {things(done, 'posts')}."]
     else:
         lines = ["Found no post or profile to forget."]
-    if done.get("unknown"):
+    if done["unknown"]:
         lines.append(
             f"Not in the workspace, and now kept out: {', '.join(done['unknown'][:_SHOWN])}."
         )
@@ -103,6 +103,11 @@ def describe_purge(done: Result) -> list[str]:
     if done["exports"]:
         lines.append("These exports held them. Replace every copy, and tell those who have one:")
         lines += [f"  {e['out']} ({e['format']}, {e['written_at'][:10]})" for e in done["exports"]]
+    if done["versions"]:
+        lines.append(
+            f"These versions held them: {', '.join(done['versions'])}. If you have shared one, "
+            "write it again with `rumorgraph release VERSION --shareable`."
+        )
     if done["unfinished"]:
         lines.append(
             f"The content is hidden, but the purge is unfinished: {done['unfinished']}. "

@@ -4,7 +4,7 @@ from typing import Any
 
 from rumorgraph.schema import TABLES
 from rumorgraph.store.snapshot import Snapshot
-from rumorgraph.store.sql import Database, arrow, database
+from rumorgraph.store.sql import Database, arrow, database, key_of
 
 LISTED = 200  # label changes that are spelt out; all are counted
 
@@ -48,13 +48,23 @@ _LABEL_CHANGES = """
 # A story's profile. Heavy-tailed values are taken as logarithms.
 _FEATURES = {
     "log posts": "ln(count(*))",
-    "share of reposts": "avg((kind = 'repost')::INTEGER)",
-    "share of replies": "avg((kind = 'reply')::INTEGER)",
-    "log hours of spread": "ln(1 + epoch(max(posts.created_at) - min(posts.created_at)) / 3600)",
-    "log text length": "avg(ln(1 + length(text)))",
+    "share of reposts": "avg(is_repost::INTEGER)",
+    "share of replies": "avg(is_reply::INTEGER)",
+    "log hours of spread": "ln(1 + epoch(max(posted) - min(posted)) / 3600)",
+    "log text length": "avg(ln(1 + length))",
     "log followers": "avg(ln(1 + abs(follower_count)))",
-    "log account age": "avg(ln(1 + abs(epoch(posts.created_at - users.created_at)) / 86400))",
+    "log account age": "avg(ln(1 + abs(epoch(posted - joined)) / 86400))",
 }
+
+# Only hashes and numbers go through the joins, so that they fit in memory.
+_SPREAD = f"""
+    (SELECT hash(story_id) AS story, hash(post_id) AS post FROM {{0}}.shares)
+    JOIN (SELECT hash(post_id) AS post, {key_of("user_id")} AS author, created_at AS posted,
+              kind = 'repost' AS is_repost, kind = 'reply' AS is_reply, length(text) AS length
+          FROM {{0}}.posts) USING (post)
+    LEFT JOIN (SELECT hash(user_id) AS author, created_at AS joined, follower_count
+               FROM {{0}}.users) USING (author)
+"""
 
 
 def compare(a: Snapshot, b: Snapshot) -> dict[str, Any]:
@@ -76,13 +86,14 @@ def compare(a: Snapshot, b: Snapshot) -> dict[str, Any]:
 def _rows_changed(db: Database, name: str) -> dict[str, int]:
     key = ", ".join(TABLES[name].key)
     old, new = (
-        f"(SELECT {key}, hash({_EDITS[name]}) AS content FROM {side}.{name})" for side in "ab"
+        f"(SELECT hash({key}) AS key, hash({_EDITS[name]}) AS content FROM {side}.{name})"
+        for side in "ab"
     )
     query = f"""
         SELECT count(old.content) AS before, count(new.content) AS after,
             count(*) - before AS added, count(*) - after AS lost,
             count(*) FILTER (old.content != new.content) AS edited
-        FROM {old} AS old FULL JOIN {new} AS new USING ({key})
+        FROM {old} AS old FULL JOIN {new} AS new USING (key)
     """
     return dict(arrow(db, query).to_pylist()[0])
 
@@ -103,18 +114,17 @@ def _classes(db: Database) -> list[dict[str, Any]]:
 def _drift(db: Database) -> list[dict[str, Any]]:
     """Each feature's mean over stories, and its shift in the earlier standard deviations."""
     columns = ", ".join(f'({sql})::DOUBLE AS "{name}"' for name, sql in _FEATURES.items())
-    old, new = (
-        f"""(SELECT feature, avg(value) AS mean, stddev_samp(value) AS deviation FROM (
-                UNPIVOT (SELECT story_id, {columns}
-                         FROM {side}.shares JOIN {side}.posts USING (post_id)
-                         LEFT JOIN {side}.users USING (user_id) GROUP BY story_id)
-                ON COLUMNS(* EXCLUDE (story_id)) INTO NAME feature VALUE value)
-            GROUP BY feature)"""
-        for side in "ab"
-    )
-    query = f"""
+    for side in "ab":
+        db.execute(f"""
+            CREATE TEMP TABLE drift_{side} AS
+            SELECT feature, avg(value) AS mean, stddev_samp(value) AS deviation FROM (
+                UNPIVOT (SELECT story, {columns} FROM {_SPREAD.format(side)} GROUP BY story)
+                ON COLUMNS(* EXCLUDE (story)) INTO NAME feature VALUE value)
+            GROUP BY feature
+        """)
+    query = """
         SELECT feature, old.mean AS before, new.mean AS after,
             round((new.mean - old.mean) / nullif(old.deviation, 0), 6) AS shift
-        FROM {old} AS old JOIN {new} AS new USING (feature) ORDER BY feature
+        FROM drift_a AS old JOIN drift_b AS new USING (feature) ORDER BY feature
     """
     return list(arrow(db, query).to_pylist())

@@ -1,13 +1,23 @@
 """The part of a version that platforms allow passing on: ids, labels, edges and splits."""
 
+from collections.abc import Mapping
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rumorgraph.errors import InputError
 from rumorgraph.schema import TABLES
-from rumorgraph.store.sql import Database, literal, scalar
+from rumorgraph.schema.ids import REPOST
+from rumorgraph.store.sql import Database, arrow, conformed, key_of, literal, read_parquet, scalar
+from rumorgraph.store.transaction import Transaction
+
+# Earlier than any reply, so that whatever a platform says now wins.
+_NAMED_AT = datetime(1970, 1, 2, tzinfo=UTC)
+_BATCH = 122_880
 
 # By the table that `restore` puts it in. No column holds a text, a profile or a post's address.
 SHARED = {
@@ -37,15 +47,39 @@ SHARED = {
     """,
     "posts": """
         SELECT post_id, user_id, kind, parent_id, via_id, root_id
-        FROM posts SEMI JOIN shares USING (post_id)
+        FROM posts WHERE hash(post_id) IN (SELECT hash(post_id) FROM shares)
     """,
-    "shares": "SELECT story_id, post_id, parent_id FROM shares SEMI JOIN posts USING (post_id)",
+    "shares": """
+        SELECT story_id, post_id, parent_id FROM shares
+        WHERE hash(post_id) IN (SELECT hash(post_id) FROM posts)
+    """,
     "follows": "SELECT follower_id, followee_id FROM follows",
     **{
         name: f'SELECT * EXCLUDE ("commit", observed_at) FROM {name}'
         for name in ("datasets", "members", "events", "published_splits", "splits")
     },
 }
+
+# A repost has no text. It is back if it was dated, or if its user and its original are.
+_LOSS = f"""
+    WITH worded AS (SELECT hash(post_id) AS post FROM posts WHERE text IS NOT NULL),
+    back AS (
+        FROM worded UNION ALL
+        SELECT post FROM (
+            SELECT hash(post_id) AS post, created_at, contains(post_id, '{REPOST}') AS keyed,
+                {key_of("user_id")} AS author, {key_of("parent_id")} AS original
+            FROM posts WHERE kind = 'repost' AND text IS NULL)
+        WHERE created_at IS NOT NULL
+            OR keyed AND author IN (SELECT hash(user_id) FROM users) AND original IN (FROM worded)),
+    counted AS (
+        SELECT story_id, count(*) AS named, count(back.post) AS fetched
+        FROM released_shares LEFT JOIN back ON post = hash(post_id) GROUP BY ALL),
+    classes AS (SELECT story_id, min(label) AS label FROM released_given_labels GROUP BY ALL)
+    SELECT coalesce(label, 'unlabelled') AS class,
+        count(*) AS stories, count(*) FILTER (fetched = 0) AS stories_lost,
+        sum(named)::BIGINT AS posts, sum(named - fetched)::BIGINT AS posts_lost
+    FROM counted LEFT JOIN classes USING (story_id) GROUP BY ALL ORDER BY ALL
+"""
 
 
 def write_shared(db: Database, folder: Path) -> dict[str, int]:
@@ -61,14 +95,37 @@ def write_shared(db: Database, folder: Path) -> dict[str, int]:
     return rows
 
 
-def read_shared(folder: Path) -> dict[str, pa.Table]:
-    """The tables of a shareable release, ready to be observed."""
-    tables = {}
+def attach(db: Database, files: Mapping[str, Path]) -> None:
+    """Make a view, released_NAME, of each of a release's tables."""
     for name in SHARED:
-        path = folder / f"{name}.parquet"
+        source = read_parquet([files[name]]) if name in files else "(SELECT 1 WHERE false)"
         try:
-            if path.exists():
-                tables[name] = pq.read_table(path)
-        except pa.ArrowInvalid as error:
-            raise InputError(f"{path} is damaged: {error}") from error
-    return tables
+            columns = conformed(TABLES[name].schema, db.sql(f"FROM {source}").columns)
+            db.execute(f"CREATE TEMP VIEW released_{name} AS SELECT {columns} FROM {source}")
+        except duckdb.Error as error:
+            raise _damaged(files[name], error) from None
+
+
+def platforms(db: Database) -> set[str]:
+    """Those that the attached release's posts are from."""
+    query = "SELECT DISTINCT split_part(post_id, ':', 1) FROM released_posts"
+    return {name for (name,) in db.execute(query).fetchall()}
+
+
+def loss(db: Database) -> dict[str, dict[str, Any]]:
+    """For each class, the attached release's stories and posts, and those that are not here."""
+    return {row.pop("class"): row for row in arrow(db, _LOSS).to_pylist()}
+
+
+def observe(change: Transaction, files: Mapping[str, Path]) -> None:
+    for name, path in files.items():
+        try:
+            with pq.ParquetFile(path) as file:
+                for batch in file.iter_batches(_BATCH):
+                    change.observe(name, pa.table(batch), _NAMED_AT)
+        except (ValueError, TypeError, NotImplementedError) as error:
+            raise _damaged(path, error) from None
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path} cannot be read: {error}. Get the release again.")

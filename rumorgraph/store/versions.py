@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -23,6 +23,12 @@ class Version:
     checksums: dict[str, dict[str, Any]]
     frozen: bool
     redactions: list[dict[str, Any]]
+
+    def described(self) -> dict[str, Any]:
+        """All but the recipe, which can name endpoints and accounts."""
+        described = asdict(self)
+        del described["recipe"]
+        return {"version": described.pop("name")} | described
 
 
 def all_versions(journal: sqlite3.Connection) -> dict[str, Version]:
@@ -47,7 +53,9 @@ def all_versions(journal: sqlite3.Connection) -> dict[str, Version]:
 def find_version(journal: sqlite3.Connection, name: str) -> Version:
     versions = all_versions(journal)
     if name not in versions:
-        raise InputError(f"{unknown_name('version', name, versions)} `release` names one.")
+        raise InputError(
+            f"{unknown_name('version', name, versions)} `rumorgraph release NAME` names one."
+        )
     return versions[name]
 
 

@@ -6,9 +6,9 @@ modules import a stage only inside the function that needs it, so that each comm
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rumorgraph import resources
-from rumorgraph.recipe import FILE_NAME, Recipe, read_recipe
 from rumorgraph.store import Store
 from rumorgraph.workspace import (
     advice,
@@ -31,6 +31,9 @@ from rumorgraph.workspace import (
     versioning,
 )
 
+if TYPE_CHECKING:
+    from rumorgraph.recipe import Recipe
+
 
 class Workspace:
     """A folder with a recipe. Each command is a method, and returns what `--json` prints."""
@@ -42,11 +45,14 @@ class Workspace:
         memory: str | None = None,
         scheduler: str | None = None,
     ) -> None:
-        """`memory` (default "4GB") and a Dask `scheduler`, once given, hold for the process."""
+        """`memory` and `scheduler` are the CLI's options, such as "2GB" and "tcp://host:8786".
+
+        Giving either sets both for the whole process, whose memory all workspaces share.
+        """
         if memory or scheduler:
             resources.configure(memory, scheduler)
         self.path = Path(path).expanduser().resolve()
-        self.recipe_path = self.path / FILE_NAME
+        self.recipe_path = self.path / "rumorgraph.toml"
         self.cache = self.path / "cache"  # anything here can be computed again
         self._store = Store(self.path / "store")
         self._recipe: Recipe | None = None  # stands in for the file's
@@ -59,8 +65,10 @@ class Workspace:
         layout.must_exist(self)
         return self._store
 
-    def recipe(self) -> Recipe:
+    def recipe(self) -> "Recipe":
         """The recipe as it is now. Every key is checked, so call this before changing anything."""
+        from rumorgraph.recipe import read_recipe
+
         layout.must_exist(self)
         recipe = self._recipe or read_recipe(self.recipe_path)
         checking.check_recipe(self, recipe)

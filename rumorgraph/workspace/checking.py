@@ -4,15 +4,15 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from rumorgraph.errors import RecipeError
-from rumorgraph.recipe import Recipe
 from rumorgraph.registry import unknown_name
 from rumorgraph.workspace import building, layout
 
 if TYPE_CHECKING:
+    from rumorgraph.recipe import Recipe
     from rumorgraph.workspace import Workspace
 
 
-def check_recipe(ws: "Workspace", recipe: Recipe) -> None:
+def check_recipe(ws: "Workspace", recipe: "Recipe") -> None:
     if recipe.sources or recipe.platforms:
         from rumorgraph.collectors.configured import platform_tables, source_tables
 
@@ -30,7 +30,7 @@ def check_recipe(ws: "Workspace", recipe: Recipe) -> None:
         ExportOptions.parse(table, f"{ws.recipe_path}, [exports.{name}]")
 
 
-def check_names(ws: "Workspace", recipe: Recipe) -> None:
+def check_names(ws: "Workspace", recipe: "Recipe") -> None:
     """A misspelt name must not come to light only after hours of collecting."""
     known = {*recipe.graphs, *layout.graph_names(ws)}
     used = {f"validation.{name}": name for name in recipe.validation}

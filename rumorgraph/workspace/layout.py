@@ -4,7 +4,6 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +43,8 @@ def validation_folder(ws: "Workspace", name: str) -> Path:
 @contextmanager
 def creating(ws: "Workspace", verb: str, template: str) -> Iterator["Store"]:
     """Write to the workspace, creating it if there is none. A failure leaves no trace."""
+    from importlib.resources import files
+
     store = ws._store
     if ws.recipe_path.exists():
         ws.recipe()

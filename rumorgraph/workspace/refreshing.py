@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from rumorgraph.errors import RecipeError
 from rumorgraph.store.journal import atomic
 from rumorgraph.store.tasks import tables
-from rumorgraph.store.tasks.work import PASSING
-from rumorgraph.workspace import checking, collecting, running
+from rumorgraph.workspace import checking, collecting, counting, running
 from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
@@ -34,7 +33,10 @@ def refresh(ws: "Workspace", *, deletions: bool = True) -> Result:
     session = collecting.new_session(ws)
     recipe, platforms = session.context.recipe, session.platforms
     if not (session.sources or platforms):
-        raise RecipeError(f"{ws.recipe_path} names no source or platform to refresh from.")
+        raise RecipeError(
+            f"{ws.recipe_path} names nothing to refresh from. Add a source or a platform, "
+            "or bring new files with `rumorgraph import`."
+        )
     checking.check_names(ws, recipe)
     with session.running("refresh"):
         session.check_credentials([*session.sources, *platforms])
@@ -65,11 +67,8 @@ def refresh(ws: "Workspace", *, deletions: bool = True) -> Result:
         collected = session.result() | collecting.changes_since(ws, sizes)
         done = {"collect": collected, "label": ws.label()} | running.make_outputs(ws, recipe)
         now = _labels(ws)
-    left = sum(
-        collected["services"].get(collector.name, {}).get("outcomes", {}).get(outcome, 0)
-        for collector in (*session.sources, *platforms)
-        for outcome in PASSING
-    )
+        counting.count_ahead(ws)
+    left = running.left_undone(collected, [*session.sources, *platforms])
     return done | {
         "requests": collected["requests"] - checks,
         "deletion_checks": checks,

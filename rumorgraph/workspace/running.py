@@ -1,15 +1,17 @@
 """The verbs that span the stages: `init`, `run` and `demo`."""
 
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
-from unittest.mock import patch
 
 from rumorgraph.errors import InputError, MissingExtraError
-from rumorgraph.recipe import Recipe
+from rumorgraph.store.tasks.work import PASSING
 from rumorgraph.workspace import checking, collecting, layout
 from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
+    from rumorgraph.collectors.base import Collector
+    from rumorgraph.recipe import Recipe
     from rumorgraph.workspace import Workspace
 
 _DEMO_MARK = b"# SIMULATED DATA"
@@ -38,6 +40,9 @@ def run(ws: "Workspace") -> Result:
 
 def demo(ws: "Workspace", stories: int = 200, seed: int = 0) -> Result:
     """Run the whole flow against a simulated world on loopback. No key or network is used."""
+    from unittest.mock import patch
+
+    from rumorgraph.recipe import Recipe
     from rumorgraph.sandbox import Sandbox, World
 
     if not ws.recipe_path.exists():
@@ -58,7 +63,13 @@ def demo(ws: "Workspace", stories: int = 200, seed: int = 0) -> Result:
             ws._recipe = None
 
 
-def make_outputs(ws: "Workspace", recipe: Recipe) -> Result:
+def left_undone(collected: Result, collectors: Iterable["Collector"]) -> int:
+    """How many of these collectors' tasks failed or lacked budget, and will be tried again."""
+    services = (collected["services"].get(collector.name) for collector in collectors)
+    return sum(each["outcomes"].get(how, 0) for each in filter(None, services) for how in PASSING)
+
+
+def make_outputs(ws: "Workspace", recipe: "Recipe") -> Result:
     """Build, validate and export. Exports come last, so that their cards have the audit."""
     done: Result = {"build": {}, "validate": {}, "export": {}, "skipped": {}}
     for name, table in recipe.graphs.items():

@@ -131,6 +131,7 @@ def test_a_post_deleted_at_its_source_is_hidden_and_then_purged_from_versions(
     assert filled.diff("v1")["redacted_rows"] > 0
     assert filled.forget() == {
         "users": 0, "posts": 0, "exports": [], "rebuilt": [], "removed": [], "unfinished": None,
+        "unknown": [], "versions": [],
     }  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """The chain from a story's label back to the fact-checks."""
 
+import re
 from datetime import UTC
 from typing import Any
 
@@ -67,6 +68,10 @@ def _rows(db: Database, query: str, id_: str) -> list[Row]:
 def _stories(db: Database, subject: str) -> list[str]:
     post = post_id(subject) or (f"x:{subject}" if subject.isdecimal() else subject)
     names = list({subject, post, story_id(subject), canonical_url(subject)})
+    if by_handle := re.fullmatch(r"bluesky:at://(?!did:)([^/]+)/.+", post):
+        query = "SELECT user_id FROM users WHERE lower(handle) = ? AND user_id LIKE 'bluesky:%'"
+        for (user,) in db.execute(query, [by_handle[1].lower()]).fetchmany(1):
+            post = post.replace(by_handle[1], user.removeprefix("bluesky:"), 1)
     for query, value in (
         (
             "SELECT story_id FROM stories WHERE story_id IN $1"
