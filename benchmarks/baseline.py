@@ -1,76 +1,128 @@
 """Propagation graphs in plain Python and networkx: what a researcher's own script would do.
 
-It reads the same tables, and gives the same edges and raw node features as `build propagation`.
-It fits no scaler, makes no split and writes only a pickle, all of which is in its favour.
+It reads the same tables, and gives the same nodes, edges and raw features as `build propagation`
+on a simulated world. It repairs nothing, fits no scaler, makes no split and writes only a pickle,
+all of which is in its favour.
 """
 
 import pickle
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import timedelta
+from itertools import product
 from pathlib import Path
 
 import networkx as nx
 
 from rumorgraph import Workspace
+from rumorgraph.builders.propagation.options import PropagationOptions
 
-PROFILE = ("verified", "protected", "has_avatar", "follower_count", "following_count", "post_count")
+PROFILE = (
+    "verified", "protected", "geo_enabled", "has_avatar",
+    "follower_count", "following_count", "post_count", "like_count", "listed_count",
+)  # fmt: skip
+LISTS = ("urls", "mentions", "hashtags")
+POST = ("post_id", "user_id", "kind", "parent_id", "via_id", "root_id", "created_at", "text")
+FOLLOW_PAIRS = PropagationOptions().follow_pairs
+
+
+def node_features(post: dict, user: dict) -> dict:
+    joined = user.get("created_at")
+    return {
+        **{key: user.get(key) for key in PROFILE},
+        **{f"{key}_length": user.get(key) and len(user[key]) for key in ("name", "description")},
+        **{f"is_{kind}": post["kind"] == kind for kind in ("repost", "reply", "quote")},
+        **{key: post[key] and len(post[key]) for key in ("text", *LISTS)},
+        "account_age": joined and (post["created_at"] - joined).total_seconds() / 86400,
+    }
+
+
+def spread_tree(posts: list[dict], users: dict, follows: dict) -> nx.DiGraph:
+    tree = nx.DiGraph()
+    latest, most_followed = defaultdict(dict), {}
+    for place, post in enumerate(posts):
+        name, author = post["post_id"], post["user_id"]
+        named = (post[key] for key in ("via_id", "parent_id", "root_id"))
+        parent = next((other for other in named if other in tree), None)
+        cascade = post["parent_id"] if post["kind"] == "repost" else name
+        if post["kind"] == "repost" and post["via_id"] not in tree and (earlier := latest[cascade]):
+            followed = [earlier[other] for other in earlier.keys() & follows[author]]
+            parent = max(followed)[1] if followed else most_followed[cascade][1]
+        latest[cascade][author] = place, name
+        followers = users.get(author, {}).get("follower_count") or 0
+        if followers > most_followed.get(cascade, (-1,))[0]:
+            most_followed[cascade] = followers, name
+        tree.add_node(name, delay=(post["created_at"] - posts[0]["created_at"]).total_seconds())
+        if parent:
+            tree.add_edge(parent, name)
+    return tree
+
+
+def add_shape(graph: nx.DiGraph, tree: nx.DiGraph) -> None:
+    levels = list(nx.topological_generations(tree))
+    delay, below = dict(tree.nodes(data="delay")), dict.fromkeys(tree, 1)
+    for depth, level in reversed(list(enumerate(levels))):
+        for name in level:
+            node = graph.nodes[name]
+            node.update(depth=depth, children=tree.out_degree(name), delay=delay[name])
+            for parent in tree.predecessors(name):
+                node["gap"] = delay[name] - delay[parent]
+                below[parent] += below[name]
+    trees = list(nx.weakly_connected_components(tree))
+    distances = sum(below[name] * (len(one) - below[name]) for one in trees for name in one)
+    pairs = sum(len(one) * (len(one) - 1) / 2 for one in trees)
+    graph.graph.update(
+        trees=len(trees),
+        max_depth=len(levels) - 1,
+        max_breadth=max(map(len, levels)),
+        virality=pairs and distances / pairs,
+        duration=max(delay.values()),
+    )
 
 
 def story_graph(posts: list[dict], users: dict, follows: dict) -> nx.DiGraph:
-    posts.sort(key=lambda post: post["created_at"])
-    start = posts[0]["created_at"]
-    posts = [post for post in posts if post["created_at"] <= start + timedelta(hours=24)]
-    graph, tree = nx.DiGraph(), nx.DiGraph()
-    by_user, latest, most_followed = defaultdict(list), defaultdict(dict), {}
-    for place, post in enumerate(posts):
-        name, user = post["post_id"], users.get(post["user_id"], {})
-        parent = post["via_id"] if post["via_id"] in graph else post["parent_id"]
-        cascade = post["parent_id"] if post["kind"] == "repost" else name
-        if post["kind"] == "repost" and post["via_id"] not in graph and latest[cascade]:
-            earlier = latest[cascade]
-            followed = [earlier[other] for other in follows[post["user_id"]] if other in earlier]
-            parent = max(followed)[1] if followed else most_followed[cascade][1]
-        latest[cascade][post["user_id"]] = place, name
-        if (followers := user.get("follower_count") or 0) > most_followed.get(cascade, (-1,))[0]:
-            most_followed[cascade] = followers, name
-        graph.add_node(
-            name,
-            **{key: user.get(key) for key in PROFILE},
-            account_age=user.get("created_at") and (post["created_at"] - user["created_at"]).days,
-            text_length=len(post["text"] or ""),
-            kind=post["kind"],
-            delay=(post["created_at"] - start).total_seconds(),
-        )
-        tree.add_node(name)
-        if parent in graph:
-            tree.add_edge(parent, name)
-            graph.add_edge(parent, name, spread_to=True)
-            graph.add_edge(name, parent, spread_from=True)
-        by_user[post["user_id"]].append(name)
-    for user, written in by_user.items():
-        for other in follows[user] & by_user.keys() - {user}:
-            for a in written:
-                for b in by_user[other]:
-                    graph.add_edge(a, b, follows=True)
-                    graph.add_edge(b, a, followed_by=True)
-    for depth, level in enumerate(nx.topological_generations(tree)):
-        for name in level:
-            graph.nodes[name].update(depth=depth, children=tree.out_degree(name))
+    posts.sort(key=lambda post: (post["created_at"], post["post_id"]))
+    cutoff = posts[0]["created_at"] + timedelta(hours=24)
+    posts = [post for post in posts if post["created_at"] <= cutoff]
+    graph, written = nx.DiGraph(), defaultdict(list)
+    for post in posts:
+        graph.add_node(post["post_id"], **node_features(post, users.get(post["user_id"], {})))
+        written[post["user_id"]].append(post["post_id"])
+    links = [(user, other) for user in written for other in written.keys() & follows[user]]
+    following, followed = Counter(), Counter()
+    for user, other in links:
+        following[user] += len(written[other])
+        followed[other] += len(written[user])
+    for user, names in written.items():
+        for name in names:
+            graph.nodes[name].update(follows_here=following[user], followers_here=followed[user])
+    crowded = sum(following[user] * len(names) for user, names in written.items()) > FOLLOW_PAIRS
+    first = slice(1 if crowded else None)
+    for user, other in links:
+        for source, target in product(written[user][first], written[other][first]):
+            graph.add_edge(source, target, follows=True)
+            graph.add_edge(target, source, followed_by=True)
+    tree = spread_tree(posts, users, follows)
+    for parent, child in tree.edges:
+        graph.add_edge(parent, child, spread_to=True)
+        graph.add_edge(child, parent, spread_from=True)
+    add_shape(graph, tree)
     return graph
 
 
 def main(folder: str) -> None:
-    workspace = Workspace(folder)
-    users = {user["user_id"]: user for user in workspace.sql("FROM users")}
+    sql = Workspace(folder).sql
+    profiles = f"SELECT user_id, name, description, created_at, {', '.join(PROFILE)} FROM users"
+    users = {user["user_id"]: user for user in sql(profiles)}
     follows, stories = defaultdict(set), defaultdict(list)
-    for row in workspace.sql("SELECT follower_id, followee_id FROM follows"):
+    for row in sql("SELECT follower_id, followee_id FROM follows"):
         follows[row["follower_id"]].add(row["followee_id"])
-    posts = {post["post_id"]: post for post in workspace.sql("FROM posts")}
-    for row in workspace.sql("SELECT story_id, post_id FROM shares"):
+    posts = {post["post_id"]: post for post in sql(f"SELECT {', '.join(POST + LISTS)} FROM posts")}
+    for row in sql("SELECT story_id, post_id FROM shares"):
         stories[row["story_id"]].append(posts[row["post_id"]])
     graphs = [story_graph(shared, users, follows) for shared in stories.values()]
-    Path(folder, "baseline.pickle").write_bytes(pickle.dumps(graphs))
+    with Path(folder, "baseline.pickle").open("wb") as file:
+        pickle.dump(graphs, file)
     print(sum(map(len, graphs)), sum(graph.number_of_edges() for graph in graphs))
 
 

@@ -1,8 +1,11 @@
 """What a kind of graph has to say about itself."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
+
+import pyarrow as pa
 
 from rumorgraph.builders.timed.options import TimeOptions
 from rumorgraph.graphs import Shard, Spec
@@ -12,6 +15,18 @@ from rumorgraph.store import Database
 class GraphOptions(TimeOptions):
     dataset: str | None = None
     """Use only the stories of this imported set, or "collected" for those of none."""
+
+
+class Lookup(ABC):
+    """An input that each shard looks up for itself, in one file that all of them share."""
+
+    @abstractmethod
+    def query(self) -> str:
+        """What the file holds."""
+
+    @abstractmethod
+    def rows(self, db: Database, path: Path) -> pa.Table:
+        """One shard's rows. `db` has its other inputs, and `path` is an Arrow file."""
 
 
 Chosen = TypeVar("Chosen", bound=GraphOptions)
@@ -26,6 +41,10 @@ class Builder(ABC, Generic[Chosen]):
     Options: ClassVar[type[GraphOptions]] = GraphOptions
     # Raise it when the same inputs give other graphs, so that stored shards are built again.
     revision: ClassVar[int] = 1
+    # How many posts' worth of work a story is by itself, when stories are dealt into shards.
+    story_weight: ClassVar[int] = 1
+    # Its shards are mostly Python, so threads would wait for each other.
+    in_processes: ClassVar[bool] = False
 
     def __init__(self, options: Chosen, cache: Path) -> None:
         self.options = options
@@ -46,7 +65,7 @@ class Builder(ABC, Generic[Chosen]):
         """The types and features of the graphs. `db` has the workspace's tables."""
 
     @abstractmethod
-    def inputs(self, db: Database) -> dict[str, str]:
+    def inputs(self, db: Database) -> Mapping[str, str | Lookup]:
         """Queries, by name, for everything that `shard` reads.
 
         `db` has the workspace's tables, and `chosen`: the `story_id`, `shard`, `position` and

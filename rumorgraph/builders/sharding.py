@@ -1,28 +1,25 @@
 """Cuts a build into shards, and builds those whose inputs have changed."""
 
 import shutil
-from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-import numpy as np
-import pyarrow as pa
-
-from rumorgraph.builders.base import Builder
+from rumorgraph.builders.base import Builder, Lookup
+from rumorgraph.builders.staging import Part, stage
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import Spec
 from rumorgraph.graphs.manifest import ShardEntry
-from rumorgraph.graphs.shard import read_table, write_table
 from rumorgraph.progress import track
 from rumorgraph.registry import unknown_name
 from rumorgraph.resources import run_shards
 from rumorgraph.schema.ids import content_id
 from rumorgraph.schema.labels import COLLECTED
 from rumorgraph.store import Database, Snapshot
-from rumorgraph.store.sql import database, literal, scalar
+from rumorgraph.store.sql import checksum, database, literal
 
-_BATCH_ROWS = 1 << 17
+_LOOKUP_BATCH_ROWS = 1 << 20
 SHARD_POSTS = 200_000  # a story is never cut, so one large cascade makes a larger shard
 
 
@@ -42,7 +39,7 @@ def choose_stories(db: Database, snapshot: Snapshot, builder: Builder[Any]) -> N
         else "NOT imported" if dataset == COLLECTED
         else f"story_id IN (SELECT story_id FROM members WHERE dataset = {literal(dataset)})"
     )  # fmt: skip
-    weight = "0" if builder.whole else "coalesce(posts, 0) + 1"
+    weight = "0" if builder.whole else f"coalesce(posts, 0) + {builder.story_weight}"
     db.execute(f"""
         CREATE TEMP TABLE chosen AS
         WITH arrivals AS (
@@ -51,7 +48,7 @@ def choose_stories(db: Database, snapshot: Snapshot, builder: Builder[Any]) -> N
         sizes AS (SELECT story_id, count(*) AS posts FROM shares GROUP BY ALL),
         known AS (
             SELECT story_id, story_id IN (SELECT story_id FROM members) AS imported FROM stories)
-        SELECT story_id, imported, row_number() OVER arrived AS position,
+        SELECT story_id, imported, (row_number() OVER arrived)::INTEGER AS position,
             ((sum({weight}) OVER arrived - ({weight})) // {SHARD_POSTS})::INTEGER AS shard
         FROM known JOIN arrivals USING (story_id) LEFT JOIN sizes USING (story_id)
         WHERE {wanted}
@@ -75,73 +72,53 @@ def build_shards(
     staging.mkdir(parents=True)
     try:
         inputs = builder.inputs(db)
-        for name, query in inputs.items():
-            _stage(db, query, staging / name)
-        reusable = {entry.name: entry for entry in built}
-        calls = [
-            (
-                builder,
-                spec,
-                {name: _staged(staging / name, shard) for name in inputs},
-                settings,
-                parts,
-                reusable,
-            )
+        staged, lookups = {}, {}
+        for name, query in track(inputs.items(), "Reading the tables"):
+            if isinstance(query, Lookup):
+                lookups[name] = query
+                stage(db, query.query(), staging / name, _LOOKUP_BATCH_ROWS)
+            else:
+                staged[name] = stage(db, query, staging / name)
+        job = _Job(builder, spec, lookups, settings, staging, {e.name: e for e in built})
+        shards = [
+            {name: parts[shard] for name, parts in staged.items()}
             for (shard,) in db.sql("SELECT DISTINCT shard FROM chosen ORDER BY 1").fetchall()
         ]
-        return list(track(run_shards(_build_shard, calls), "Building shards", len(calls)))
+        if builder.whole:  # it runs here, and its text models can still use a cluster
+            return [_build_shard(job, shard) for shard in shards]
+        sizes = [max(part.rows for part in shard.values()) for shard in shards]
+        # The largest go first, or one worker could be left to do them alone at the end.
+        order = sorted(range(len(shards)), key=lambda index: -sizes[index])
+        calls = [(job, shards[index]) for index in order]
+        done = run_shards(_build_shard, calls, processes=builder.in_processes)
+        entries = dict(zip(order, track(done, "Building shards", len(calls)), strict=True))
+        return [entries[index] for index in range(len(shards))]
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _stage(db: Database, query: str, folder: Path) -> None:
-    """One pass over the workspace gives every shard its files."""
-    found = db.sql(query)
-    if "shard" not in found.columns:  # a whole graph is one shard
-        found = found.select("*, 0 AS shard")
-    rows = found.to_arrow_reader(_BATCH_ROWS)
-    schema = rows.schema.remove(rows.schema.get_field_index("shard"))
-    folder.mkdir()
-    write_table(folder / "empty.arrow", schema.empty_table())
-    with ExitStack() as stack:
-        writers: dict[int, pa.ipc.RecordBatchFileWriter] = {}
-        for batch in rows:
-            shards = np.asarray(batch["shard"])
-            batch = batch.drop_columns("shard")
-            if (np.diff(shards) < 0).any():
-                order = np.argsort(shards, kind="stable")
-                batch, shards = batch.take(order), shards[order]
-            present, starts, sizes = np.unique(shards, return_index=True, return_counts=True)
-            for shard, start, size in zip(present, starts, sizes, strict=True):
-                if shard not in writers:
-                    writer = pa.ipc.new_file(str(folder / f"{shard}.arrow"), schema)
-                    writers[shard] = stack.enter_context(writer)
-                writers[shard].write_batch(batch.slice(start, size))
+@dataclass
+class _Job:
+    builder: Builder[Any]
+    spec: Spec
+    lookups: dict[str, Lookup]
+    settings: str
+    staging: Path
+    reusable: dict[str, ShardEntry]
 
 
-def _staged(folder: Path, shard: int) -> Path:
-    path = folder / f"{shard}.arrow"
-    return path if path.exists() else folder / "empty.arrow"
-
-
-def _build_shard(
-    builder: Builder[Any],
-    spec: Spec,
-    inputs: dict[str, Path],
-    settings: str,
-    parts: Path,
-    reusable: dict[str, ShardEntry],
-) -> ShardEntry:
+def _build_shard(job: _Job, inputs: dict[str, Part]) -> ShardEntry:
+    spec, parts = job.spec, job.staging.parent
     with database() as db:
-        sums = []
-        for name, path in inputs.items():
-            db.register(name, read_table(path))
-            # A sum of row hashes does not depend on the rows' order.
-            sums.append(scalar(db, f"SELECT coalesce(sum(hash(hash({name}))), 0) FROM {name}"))
-        name = content_id("shard", settings, repr(sums)).replace(":", "-")
-        if name in reusable:
-            return reusable[name]
-        shard = builder.shard(db, spec).checked(spec)
+        for name, part in inputs.items():
+            db.register(name, part.read())
+        for name, lookup in job.lookups.items():
+            db.register(name, lookup.rows(db, job.staging / name))
+        sums = [checksum(db, name) for name in (*inputs, *job.lookups)]
+        name = content_id("shard", job.settings, repr(sums)).replace(":", "-")
+        if name in job.reusable:
+            return job.reusable[name]
+        shard = job.builder.shard(db, spec).checked(spec)
     draft = parts / f"draft-{uuid4().hex}"
     shard.write(draft, spec)
     try:

@@ -7,11 +7,18 @@ from pydantic import PositiveFloat, PositiveInt
 
 from rumorgraph.builders.base import GraphOptions
 from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow
+from rumorgraph.store.sql import arrow, key_of
 from rumorgraph.urls import canonical_url
 
 DEFAULT_HOURS = 24
+_DAY = 86_400
 ENDLESS_HOURS = 1e7  # past any real spread, and within what a timestamp holds
+
+_SHARED = f"""
+    SELECT hash(post_id) AS post_key, shard, story_id, position, imported, delay,
+        parent_id AS given_parent, {key_of("parent_id")} AS given_key
+    FROM shares JOIN chosen USING (story_id)
+"""
 
 # The last two labels of a URL's host, to find cheaply the few links worth canonicalising.
 _SITE = r"regexp_extract(lower(url), '^(?:\w+://)?[^/?#]*?([^./?#]+\.[^./?#:]+)(?:[:/?#]|$)', 1)"
@@ -24,58 +31,39 @@ class SpreadOptions(GraphOptions):
     """Keep each story's first posts."""
 
 
-def spread_inputs(db: Database, columns: str = "") -> dict[str, str]:
-    """The inputs that `cut` reads. `columns` selects more from `posts` and their `users`."""
+def spread_inputs(db: Database, columns: str = "", user_columns: str = "") -> dict[str, str]:
+    """The inputs that `cut` reads.
+
+    `columns` selects more from `posts` and their `users`. `user_columns` adds to `users` before the
+    join, so that a long text need not be held for the sake of its length.
+    """
     db.register("factcheck_links", _factcheck_links(db))
     return {
-        "stories": """
+        "stories": f"""
             SELECT shard, story_id, position, imported, post_id AS source_id, published_at,
-                nullif(concat_ws(' ', title, text), '') AS text
+                {key_of("post_id")} AS source_key, nullif(concat_ws(' ', title, text), '') AS text
             FROM chosen JOIN stories USING (story_id)
         """,
         "posts": f"""
-            SELECT shard, story_id, post_id, user_id, posts.kind, posts.parent_id, via_id, root_id,
-                shares.parent_id AS given_parent, delay, posts.created_at, posts.text,
-                hash(user_id) AS user_key {"," * bool(columns)} {columns}
-            FROM shares JOIN chosen USING (story_id) JOIN posts USING (post_id)
-            LEFT JOIN users USING (user_id)
+            SELECT shard, story_id, position, post_id, posts.user_id, posts.kind, posts.parent_id,
+                via_id, root_id, given_parent, delay, posts.created_at, posts.text, post_key,
+                user_key, {key_of("posts.parent_id")} AS parent_key {"," * bool(columns)} {columns}
+            FROM (SELECT *, hash(post_id) AS post_key, hash(user_id) AS user_key FROM posts)
+                AS posts
+            JOIN ({_SHARED}) USING (post_key)
+            LEFT JOIN (SELECT *, hash(user_id) AS user_key, {user_columns} FROM users) AS users
+                USING (user_key)
         """,
-        "citing": """
-            SELECT DISTINCT shard, story_id, post_id
-            FROM (SELECT post_id, unnest(urls) AS url FROM posts) JOIN factcheck_links USING (url)
-            JOIN shares USING (post_id) JOIN chosen USING (story_id) JOIN stories USING (story_id)
+        "citing": f"""
+            SELECT DISTINCT shard, position, post_key
+            FROM (SELECT hash(post_id) AS post_key, unnest(urls) AS url FROM posts)
+            JOIN factcheck_links USING (url) JOIN ({_SHARED}) USING (post_key)
+            JOIN stories USING (story_id)
             WHERE canonical IS DISTINCT FROM stories.canonical_url
                 AND (NOT imported OR story_id IN (
                     SELECT story_id FROM appearances UNION ALL SELECT story_id FROM links))
         """,
     }
-
-
-def follows_input(follows: str = "follows", more_sharers: str | None = None) -> str:
-    """The follows among each story's sharers. Users are their `user_key`, as in `posts`.
-
-    `more_sharers` is a query for the `position` and `user_key` of those who have no post.
-
-    Joining on these 64-bit hashes is four times as fast as on ids. The chance that two of ten
-    million users share one is 3 in a million.
-    """
-    return f"""
-        WITH sharers AS MATERIALIZED (
-            SELECT DISTINCT position, user_key
-            FROM (SELECT hash(post_id) AS post_key, position
-                  FROM shares JOIN chosen USING (story_id))
-            JOIN (SELECT hash(post_id) AS post_key, hash(user_id) AS user_key FROM posts
-                  WHERE user_id IS NOT NULL) USING (post_key)
-            {f"UNION {more_sharers}" if more_sharers else ""})
-        SELECT shard, story_id, follower_key, followee_key, created_at
-        FROM (SELECT hash(follower_id) AS follower_key, hash(followee_id) AS followee_key,
-                  created_at
-              FROM {follows} WHERE follower_id != followee_id)
-        JOIN sharers ON follower_key = user_key
-        SEMI JOIN sharers AS other
-            ON other.position = sharers.position AND other.user_key = followee_key
-        JOIN chosen USING (position)
-    """
 
 
 def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
@@ -93,27 +81,26 @@ def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
     first = options.posts
     db.execute(f"""
         CREATE TEMP VIEW usable AS
-        SELECT posts.*, post_id IS NOT DISTINCT FROM source_id AS is_source,
+        SELECT posts.*, post_key IS NOT DISTINCT FROM source_key AS is_source,
             round(delay * 1e6)::BIGINT AS given_elapsed
-        FROM posts JOIN stories USING (story_id) ANTI JOIN citing USING (story_id, post_id)
-        ANTI JOIN citing AS original
-            ON (original.story_id, original.post_id) = (posts.story_id, parent_id)
-            AND kind = 'repost';
+        FROM posts JOIN stories USING (position) ANTI JOIN citing USING (position, post_key)
+        ANTI JOIN citing AS original ON original.position = posts.position
+            AND original.post_key = if(kind = 'repost', parent_key, NULL);
 
         CREATE TEMP TABLE windows AS
         SELECT stories.*, start, round(({hours})::DOUBLE * 3600e6)::BIGINT AS span,
             span IS NOT NULL OR {first is not None or options.timed} AS is_cut,
             start + to_microseconds(span) AS cutoff
         FROM stories LEFT JOIN (
-            SELECT story_id, coalesce(min(began) FILTER (is_source), min(began)) AS start
+            SELECT position, coalesce(min(began) FILTER (is_source), min(began)) AS start
             FROM (SELECT *, created_at - to_microseconds(coalesce(given_elapsed, 0)) AS began
                   FROM usable)
-            GROUP BY ALL) USING (story_id);
+            GROUP BY ALL) USING (position);
 
         CREATE TEMP VIEW timed AS
         SELECT usable.* EXCLUDE (given_elapsed), is_cut, span,
             coalesce(given_elapsed, epoch_us(created_at) - epoch_us(start)) AS elapsed
-        FROM usable JOIN windows USING (story_id);
+        FROM usable JOIN windows USING (position);
 
         CREATE TEMP VIEW in_time AS FROM timed
         WHERE NOT is_cut OR is_source OR elapsed <= coalesce(span, elapsed);
@@ -123,17 +110,18 @@ def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
     else:
         db.execute(f"""
             CREATE TEMP TABLE spread AS FROM in_time QUALIFY row_number() OVER (
-                PARTITION BY story_id ORDER BY is_source DESC, elapsed, post_id) <= {first};
+                PARTITION BY position ORDER BY is_source DESC, elapsed, post_id) <= {first};
             UPDATE windows SET cutoff = start + to_microseconds(last) FROM (
-                SELECT story_id, max(elapsed) AS last FROM spread
+                SELECT position, max(elapsed) AS last FROM spread
                 GROUP BY ALL HAVING count(*) = {first}) AS filled
-            WHERE filled.story_id = windows.story_id
+            WHERE filled.position = windows.position
         """)
-    given, usable, untimed, kept, early = db.sql("""
-        SELECT (SELECT count(*) FROM posts), (SELECT count(*) FROM usable),
-            (SELECT count(*) FROM timed WHERE is_cut AND NOT is_source AND elapsed IS NULL),
-            count(*), count(*) FILTER (created_at < published_at - INTERVAL 1 DAY)
-        FROM spread JOIN windows USING (story_id)
+    given, usable, untimed, kept, early = db.sql(f"""
+        FROM (SELECT count(*) FROM posts),
+            (SELECT count(*), count(*) FILTER (is_cut AND NOT is_source AND elapsed IS NULL)
+             FROM timed),
+            (SELECT count(*), count(*) FILTER (epoch(published_at) - epoch(created_at) > {_DAY})
+             FROM spread JOIN windows USING (position))
     """).fetchall()[0]
     return {
         "posts left out: they cite a fact-check": given - usable,

@@ -1,15 +1,17 @@
 """Fits a GraphSet's encoders on its training split, and saves and loads them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rumorgraph import resources
 from rumorgraph.graphs.encoding import ENCODINGS, Encoders, Training
 from rumorgraph.graphs.shard import Shard, read_table, write_table
-from rumorgraph.graphs.spec import Spec
+from rumorgraph.graphs.spec import Feature, Spec
 
 # Each encoder's state, by the shard's table and the feature's name.
 Fitted = dict[tuple[str, str], pa.Table]
@@ -31,13 +33,18 @@ def fit(
     for part, features in spec.parts.items():
         chosen = [_training_rows(spec, shard, part, ids) for shard in shards()] if features else []
         training = Training(partial(_columns, spec, shards, part, chosen), train, unlabelled)
-        for feature in features:
-            encoder = ENCODINGS.load(feature.encoding)
-            state = (frozen or {}).get((part, feature.name))
-            if state is None or not len(state) or encoder.reads_labels:
-                state = encoder.fit(feature, training)
-            fitted[part, feature.name] = state
+        keys = [(part, feature.name) for feature in features]
+        with ThreadPoolExecutor(resources.workers()) as pool:
+            states = pool.map(partial(_fit_one, training), features, map((frozen or {}).get, keys))
+            fitted |= zip(keys, states, strict=True)
     return fitted
+
+
+def _fit_one(training: Training, feature: Feature, frozen: pa.Table | None) -> pa.Table:
+    encoder = ENCODINGS.load(feature.encoding)
+    if frozen is None or not len(frozen) or encoder.reads_labels:
+        return encoder.fit(feature, training)
+    return frozen
 
 
 def encoders(spec: Spec, fitted: Fitted) -> dict[str, Encoders]:

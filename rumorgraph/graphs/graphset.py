@@ -102,19 +102,19 @@ class GraphSet:
 
     def to_pyg(self) -> Any:
         """An in-memory PyG dataset."""
-        from rumorgraph.graphs.convert_pyg import to_pyg
+        from rumorgraph.graphs.convert.pyg import to_pyg
 
         return to_pyg(self)
 
     def to_dgl(self) -> tuple[list[Any], dict[str, Any]]:
         """DGL graphs and their labels, as `dgl.load_graphs` gives them."""
-        from rumorgraph.graphs.convert_dgl import to_dgl
+        from rumorgraph.graphs.convert.dgl import to_dgl
 
         return to_dgl(self)
 
     def to_networkx(self) -> list[Any]:
         """A NetworkX graph for each graph."""
-        from rumorgraph.graphs.convert_networkx import to_networkx
+        from rumorgraph.graphs.convert.networkx import to_networkx
 
         return to_networkx(self)
 

@@ -17,6 +17,7 @@ from rumorgraph.store.sql import Database, scalar
 # The delta is folded into the base once it has this share of the base's rows.
 FOLD_SHARE = 0.1
 SLICE_REPEATS = 125_000
+FEW_SLICES = 3
 SMALL_ROWS = 100_000
 MAX_SMALL_FILES = 12
 
@@ -32,8 +33,11 @@ def absorb(
     def merged(observations: str, repeats: int) -> list[str]:
         """Merging text cannot spill to disk, so many repeated keys are merged in slices."""
         slices = max(1, math.ceil(repeats / SLICE_REPEATS))
+        sliced = f"SELECT *, hash({key}) % {slices} AS slice FROM ({observations})"
+        if slices > FEW_SLICES:  # sorted, a slice is read without the others
+            sliced = f"FROM {before.scan([write(f'{sliced} ORDER BY slice', 'log')])}"
         return [
-            merge_query(table, f"FROM ({observations}) WHERE hash({key}) % {slices} = {index}")
+            merge_query(table, f"SELECT * EXCLUDE (slice) FROM ({sliced}) WHERE slice = {index}")
             for index in range(slices)
         ]
 

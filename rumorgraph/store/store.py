@@ -1,6 +1,7 @@
 """A workspace's stored state: the journal and the table files that it lists."""
 
 import json
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,7 +12,7 @@ from rumorgraph.store import journal as journals
 from rumorgraph.store.locks import oldest_reader, reader_lock, writer_lock
 from rumorgraph.store.snapshot import Snapshot
 from rumorgraph.store.sql import Database
-from rumorgraph.store.transaction import Transaction
+from rumorgraph.store.transaction import SCRATCH, Transaction
 
 _DERIVED = json.dumps([name for name, table in TABLES.items() if table.derived])
 
@@ -87,3 +88,5 @@ class Store:
         for path in self.tables.glob(f"*-{'[0-9a-f]' * 32}.parquet"):
             if path.name not in listed:
                 path.unlink()
+        if not self._committing:
+            shutil.rmtree(self.folder / SCRATCH, ignore_errors=True)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, TypeAlias
 from uuid import uuid4
 
@@ -19,11 +20,12 @@ from rumorgraph.store.journal import atomic
 from rumorgraph.store.merge import absorb, compact
 from rumorgraph.store.redaction import name_gone, redact, suppressed_in
 from rumorgraph.store.snapshot import File, Role, Snapshot
-from rumorgraph.store.sql import arrow, database, literal, scalar
+from rumorgraph.store.sql import arrow, checksum, database, literal, scalar
 from rumorgraph.store.tasks.replies import purge
 
 Rows: TypeAlias = pa.Table | Sequence[Mapping[str, Any]]
 
+SCRATCH = "scratch"
 _ROW_GROUP = 122_880  # what DuckDB reads in one piece
 
 
@@ -39,9 +41,16 @@ class Transaction:
         self.db = database(share=1 / 8)  # so that an import of any length stays small
         self._logs: dict[str, tuple[str, pq.ParquetWriter]] = {}
         self._observed: dict[str, int] = {}
-        self._derived: dict[str, pa.Table] = {}
+        self._derived: dict[str, File] = {}
         self._written: set[str] = set()
         self._actions: list[Callable[[sqlite3.Connection], object]] = []
+
+    @cached_property
+    def scratch(self) -> Path:
+        """A folder that a cluster's workers see too. It goes when the commit ends or is swept."""
+        folder = self.before.folder.parent / SCRATCH / uuid4().hex
+        folder.mkdir(parents=True)
+        return folder
 
     def observe(self, name: str, rows: Rows, observed_at: datetime | None = None) -> None:
         """Record what a source said. Columns left out are unknown.
@@ -64,19 +73,31 @@ class Transaction:
         self._logs[name][1].write_table(batch, _ROW_GROUP)
         self._observed[name] = self._observed.get(name, 0) + len(batch)
 
-    def replace(self, name: str, rows: Rows) -> None:
+    def replace(self, name: str, rows: Rows | pa.RecordBatchReader) -> None:
         """Make these the only rows of a derived table. Equal rows leave its file as it is."""
         table = TABLES[name]
         if not table.derived:
             raise ValueError(f"{name} is observed: use observe")
-        batch = conform(table, rows).sort_by([(column, "ascending") for column in table.key])
-        if len(batch.group_by(list(table.key)).aggregate([])) < len(batch):
+        if isinstance(rows, pa.RecordBatchReader):
+            batches = (conform(table, pa.table(batch)) for batch in rows)
+        else:
+            order = [(column, "ascending") for column in table.key]
+            batches = (conform(table, whole).sort_by(order) for whole in [rows])
+        file = File(_new_name(name), name, "base", 0)
+        with _writer(self.before, file.name, table) as writer:
+            for batch in batches:
+                writer.write_table(batch, _ROW_GROUP)
+                file = file._replace(rows=file.rows + len(batch))
+        new = f"FROM {self.before.scan([file])}"
+        if (
+            scalar(self.db, f"SELECT count(DISTINCT hash({', '.join(table.key)})) {new}")
+            < file.rows
+        ):
             raise ValueError(f"{name} has two rows with one key")
-        stored = arrow(self.db, self.before.merged(table)).cast(table.schema)
-        if stored.equals(batch):
+        if checksum(self.db, f"({new})") == checksum(self.db, f"({self.before.merged(table)})"):
             self._derived.pop(name, None)
         else:
-            self._derived[name] = batch
+            self._derived[name] = file
 
     def execute(self, statement: str, parameters: Sequence[Any] = ()) -> None:
         """Run SQL on the journal as part of this commit, such as marking replies as parsed."""
@@ -140,9 +161,8 @@ class Transaction:
             return batches, []
         name_gone(self.db, self.before, batches, ids)
         batches = [redact(self.db, self.before, batch, self.write) or batch for batch in batches]
-        return [batch for batch in batches if batch.rows], arrow(self.db, "FROM gone")[
-            0
-        ].to_pylist()
+        gone = arrow(self.db, "FROM gone")[0].to_pylist()
+        return [batch for batch in batches if batch.rows], gone
 
     def _write_files(self, batches: list[File]) -> tuple[list[File], list[File]]:
         added: list[File] = []
@@ -154,12 +174,9 @@ class Transaction:
             joined, small = compact(replace(self.before, files=tuple(files)), batch.table, write)
             added += [batch, *listed, *joined]
             removed += unlisted + small
-        for name, rows in self._derived.items():
+        for name, file in self._derived.items():
             removed += self.before.of(name, "base")
-            if len(rows):
-                added.append(File(_new_name(name), name, "base", len(rows)))
-                with _writer(self.before, added[-1].name, TABLES[name]) as writer:
-                    writer.write_table(rows, _ROW_GROUP)
+            added += [file] if file.rows else []
         return added, removed
 
     def _copy(self, table: str, query: str, role: Role) -> File:

@@ -6,7 +6,7 @@ from datetime import timedelta
 import networkx as nx
 import pytest
 
-from rumorgraph.builders import sharding
+from rumorgraph.builders import following, ranges, sharding
 from rumorgraph.errors import InputError, RecipeError
 from tests.builders.worlds import START, as_networkx, random_tables, workspace_of
 
@@ -260,13 +260,29 @@ def test_a_follow_made_after_the_cut_off_is_not_an_edge(tmp_path):
     assert set(built(workspace_of(tmp_path, tables))["s"].edges) == {("a", "b"), ("b", "a")}
 
 
-def test_follow_edges_past_the_memory_setting_are_refused_and_a_tree_is_not(tmp_path):
-    tables = story_of([(f"p{n}", "post", None, n, {"user_id": f"u{n % 2}"}) for n in range(10_000)])
+def test_where_follows_would_link_too_many_pairs_they_link_first_posts(tmp_path):
+    tables = story_of([(f"p{n}", "post", None, n, {"user_id": f"u{n % 2}"}) for n in range(12_000)])
     tables["follows"] = [{"follower_id": "u0", "followee_id": "u1"}]
     workspace = workspace_of(tmp_path, tables)
-    with pytest.raises(InputError, match="25,000,000 pairs"):
-        workspace.build("propagation")
-    assert built(workspace, shape="tree")["s"].nodes["p0"]["follows_here"] == 5000
+    graph = built(workspace)["s"]
+    assert set(graph.edges) == {("p0", "p1"), ("p1", "p0")}
+    assert graph.nodes["p2"]["follows_here"] == 6000
+    assert list(workspace.graphs("propagation").summary()["counted"].values()) == [1]
+    with pytest.raises(InputError, match=r"36,000,000 pairs.*--memory 6GB"):
+        workspace.build("propagation", follow_pairs=10**8)
+
+
+@pytest.mark.parametrize("avid", [0, 2])
+def test_follows_are_the_same_however_they_are_looked_up(world, tmp_path, monkeypatch, avid):
+    tables, workspace = world
+    usual = built(workspace, per="cascade")
+    monkeypatch.setattr(following, "_AVID", avid)
+    monkeypatch.setattr(ranges, "_BLOCK", 3)
+    monkeypatch.setattr(sharding, "_LOOKUP_BATCH_ROWS", 5)
+    pieces = built(workspace_of(tmp_path, tables), per="cascade")
+    assert {name: dict(graph.edges) for name, graph in pieces.items()} == {
+        name: dict(graph.edges) for name, graph in usual.items()
+    }
 
 
 def test_only_the_shards_whose_inputs_changed_are_built_again(tmp_path, monkeypatch):

@@ -4,26 +4,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.builders.base import Builder
+from rumorgraph.builders.base import Builder, Lookup
 from rumorgraph.builders.features import PostFeatures, image
 from rumorgraph.builders.features.columns import CREDIBILITY
+from rumorgraph.builders.following import FollowsAmongSharers
 from rumorgraph.builders.forest import NONE
 from rumorgraph.builders.propagation import shape
-from rumorgraph.builders.propagation.edges import FLAGS, flagged_edges, tree_edges
-from rumorgraph.builders.propagation.follows import Follows
+from rumorgraph.builders.propagation.edges import FLAGS, as_times, flagged_edges, tree_edges
+from rumorgraph.builders.propagation.follows import Follows, FollowsInGraphs
 from rumorgraph.builders.propagation.layout import Layout, lay_out
 from rumorgraph.builders.propagation.options import PropagationOptions
 from rumorgraph.builders.propagation.parents import infer_parents
-from rumorgraph.builders.propagation.posts import UNKNOWN, link_posts, read_nodes, scattered
-from rumorgraph.builders.spread import cut, follows_input, spread_inputs
+from rumorgraph.builders.propagation.posts import UNKNOWN, link_posts, read_nodes
+from rumorgraph.builders.spread import cut, spread_inputs
 from rumorgraph.graphs import EdgeType, NodeType, Shard, Spec
-from rumorgraph.schema.table import TIME
 from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow, scalar
+from rumorgraph.store.sql import arrow, key_of
 
 
 class Propagation(Builder[PropagationOptions]):
     Options = PropagationOptions
+    revision = 2
 
     def spec(self, db: Database) -> Spec:
         options = self.options
@@ -47,44 +48,42 @@ class Propagation(Builder[PropagationOptions]):
             tree=not flagged,
         )
 
-    def inputs(self, db: Database) -> dict[str, str]:
+    def inputs(self, db: Database) -> dict[str, str | Lookup]:
         features = self._features()
-        mentions = "mentions" if self.options.parents == "window" else "[]::VARCHAR[]"
-        for_rules = (
-            "follower_count AS rule_followers, protected IS NOT true AS rule_public,"
-            f" {mentions} AS rule_mentions"
-        )
-        inputs = spread_inputs(db, ", ".join([for_rules, *features.selected()]))
+        columns = [
+            "given_key",
+            f"{key_of('via_id')} AS via_key",
+            f"{key_of('root_id')} AS root_key",
+            "follower_count AS rule_followers",
+            *features.selected(),
+        ]
+        if self.options.parents == "window":
+            columns += ["protected IS NOT true AS rule_public", "mentions AS rule_mentions"]
+        inputs = spread_inputs(db, ", ".join(columns))
+        names = "story_id, parent_id, via_id, root_id, given_parent"  # their keys serve instead
+        inputs["posts"] = f"SELECT * EXCLUDE ({names}) FROM ({inputs['posts']})"
         if "image" in self.options.groups:
             inputs["lead_images"] = image.INPUT
-        return inputs | {"follows": follows_input()} | features.inputs()
+        return {**inputs, "follows": FollowsAmongSharers(), **features.inputs()}
 
     def shard(self, db: Database, spec: Spec) -> Shard:
         counted = cut(db, self.options)
         rows = read_nodes(db)
-        posts = link_posts(db, rows, counted)
-        counted["stories without a graph: no posts"] = scalar(
-            db, "SELECT count(*) FROM stories ANTI JOIN nodes USING (story_id)"
-        )
-        several = infer_parents(db, posts, self.options)
+        posts = link_posts(rows, counted)
+        follows = Follows(db, rows)
+        several = infer_parents(rows, posts, follows, self.options)
         given = any(feature.group == "given" for feature in spec.nodes[0].features)
-        by_id = _ranks_by_id(db, len(posts)) if given else None
+        by_id = np.asarray(pc.rank(rows["post_id"]), np.int64) if given else None
+        windows = arrow(db, "FROM windows ORDER BY position")
+        counted["stories without a graph: no posts"] = len(windows) - len(rows["position"].unique())
         layout = lay_out(posts, several, self.options, by_id, counted)
 
-        laid = {"row": layout.posts.row, "position": layout.posts.story, "graph": layout.graph}
-        db.register("laid", pa.table(laid | {"node": np.arange(len(layout.graph))}))
-        stories = _stories(db, layout)
-        elapsed = pa.array(layout.posts.elapsed, mask=layout.posts.elapsed == UNKNOWN)
-        times = pc.add(stories["start"].cast(pa.int64()), elapsed).cast(TIME).combine_chunks()
-        flagged = self.options.shape == "flagged"
-        follows = Follows(db, len(layout.graph))
-        degrees = follows.degrees()
-        if flagged or self.options.timed:
-            pairs = follows.pairs(times if self.options.timed else None)
-            degrees = (
-                np.bincount(pairs[0], minlength=len(times)),
-                np.bincount(pairs[1], minlength=len(times)),
-            )
+        stories = _stories(windows, layout)
+        start = np.asarray(stories["start"].cast(pa.int64()).fill_null(UNKNOWN))
+        elapsed = layout.posts.elapsed
+        moments = np.where((start == UNKNOWN) | (elapsed == UNKNOWN), UNKNOWN, start + elapsed)
+        times = as_times(moments)
+        edges, degrees = self._edges(layout, follows, moments, counted)
         node_shape, graph_shape = shape.shape_features(layout, degrees)
 
         features = spec.nodes[0].features
@@ -114,23 +113,29 @@ class Propagation(Builder[PropagationOptions]):
         graphs |= {f.name: graph_shape[f.name] for f in spec.features if f.name in graph_shape}
         if "image" in self.options.groups:
             graphs |= image.columns(db, self.options, story_ids)
-        edges = flagged_edges(layout, pairs, times) if flagged else tree_edges(layout, times)
         return Shard(
             pa.table(graphs), {"post": pa.table(nodes)}, {spec.edges[0].relation: edges}, counted
         )
+
+    def _edges(
+        self, layout: Layout, follows: Follows, times: np.ndarray, counted: dict[str, int]
+    ) -> tuple[pa.Table, tuple[np.ndarray, np.ndarray]]:
+        """The edges, and each node's degrees by follows."""
+        among = FollowsInGraphs(follows, layout.posts.row, layout.graph)
+        if self.options.shape != "flagged":
+            return tree_edges(layout, times), among.degrees()
+        pairs = among.pairs(
+            self.options.follow_pairs, times if self.options.timed else None, counted
+        )
+        return flagged_edges(layout, pairs, times), among.degrees()
 
     def _features(self) -> PostFeatures:
         return PostFeatures(self.options, self.cache)
 
 
-def _stories(db: Database, layout: Layout) -> pa.Table:
+def _stories(windows: pa.Table, layout: Layout) -> pa.Table:
     """For each node, its story's row of `windows`. News roots and source posts get its text."""
     posts = layout.posts
-    stories = arrow(db, "FROM windows ORDER BY position")
-    place = np.searchsorted(np.asarray(stories["position"]), posts.story)
-    texts = stories["text"].take(pa.array(place, mask=(posts.row != NONE) & ~posts.is_source))
-    return stories.select(["story_id", "start", "is_cut"]).take(place).append_column("text", texts)
-
-
-def _ranks_by_id(db: Database, size: int) -> np.ndarray:
-    return scattered(arrow(db, "SELECT row, row_number() OVER (ORDER BY post_id) FROM nodes"), size)
+    place = np.searchsorted(np.asarray(windows["position"]), posts.story)
+    texts = windows["text"].take(pa.array(place, mask=(posts.row != NONE) & ~posts.is_source))
+    return windows.select(["story_id", "start", "is_cut"]).take(place).append_column("text", texts)

@@ -4,8 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from rumorgraph.builders.propagation.layout import Layout
-from rumorgraph.builders.propagation.posts import BASES, BASIS
+from rumorgraph.builders.propagation.posts import BASES, BASIS, UNKNOWN
 from rumorgraph.graphs import Feature
+from rumorgraph.schema.table import TIME
 
 FLAGS = tuple(
     Feature(name=name, group="edge", doc=doc, encoding="raw", optional=False, instant=True)
@@ -18,7 +19,7 @@ FLAGS = tuple(
 )
 
 
-def tree_edges(layout: Layout, times: pa.Array) -> pa.Table:
+def tree_edges(layout: Layout, times: np.ndarray) -> pa.Table:
     spread = layout.spread
     order = np.argsort(spread.target)
     target = spread.target[order]
@@ -26,52 +27,61 @@ def tree_edges(layout: Layout, times: pa.Array) -> pa.Table:
         layout,
         spread.source[order],
         target,
-        times.take(target),
+        times[target],
         spread.basis[order],
         spread.weight[order],
     )
 
 
 def flagged_edges(
-    layout: Layout, follows: tuple[np.ndarray, np.ndarray], times: pa.Array
+    layout: Layout, follows: tuple[np.ndarray, np.ndarray], times: np.ndarray
 ) -> pa.Table:
     """One edge each way between posts for which any flag holds."""
-    spread, size = layout.spread, len(layout.posts)
+    spread = layout.spread
     ends = [follows, follows[::-1], (spread.source, spread.target), (spread.target, spread.source)]
-    keys = [source * size + target for source, target in ends]
-    pairs, slot = np.unique(np.concatenate(keys), return_inverse=True)
-    slots = np.split(slot, np.cumsum([len(key) for key in keys[:-1]]))
-    basis, weight = np.full(len(pairs), BASIS["follow"]), np.ones(len(pairs), np.float32)
-    for spreading in slots[2:]:
-        basis[spreading], weight[spreading] = spread.basis, spread.weight
-    source, target = np.divmod(pairs, size)
-    elapsed = layout.posts.elapsed
-    later = np.where(elapsed[source] > elapsed[target], source, target)
-    table = _table(layout, source, target, times.take(later), basis, weight)
-    for flag, holds in zip(FLAGS, slots, strict=True):
-        values = np.zeros(len(pairs), bool)
-        values[holds] = True
-        table = table.append_column(flag.name, pa.array(values))
+    # One number for each flag that holds: 30 bits of source, 30 of target, and which flag it is.
+    keys = np.concatenate([one << 32 | other << 2 | flag for flag, (one, other) in enumerate(ends)])
+    keys.sort()
+    which = keys.astype(np.uint8) & 3
+    keys >>= 2
+    begins = np.flatnonzero(np.diff(keys, prepend=-1))
+    flags = np.bitwise_or.reduceat(1 << which, begins)
+    keys = keys[begins]
+    source, target = (keys >> 30).astype(np.int32), (keys & (1 << 30) - 1).astype(np.int32)
+    del keys, begins
+
+    basis, weight = np.full(len(flags), BASIS["follow"], np.int8), np.ones(len(flags), np.float32)
+    for flag in (2, 3):
+        order = np.argsort(ends[flag][0] << 32 | ends[flag][1])
+        spreading = np.flatnonzero(flags & 1 << flag)
+        basis[spreading], weight[spreading] = spread.basis[order], spread.weight[order]
+    table = _table(layout, source, target, np.maximum(times[source], times[target]), basis, weight)
+    for flag, feature in enumerate(FLAGS):
+        table = table.append_column(feature.name, pa.array((flags & 1 << flag) > 0))
     return table
+
+
+def as_times(times: np.ndarray) -> pa.Array:
+    return pa.array(times, TIME, mask=times == UNKNOWN)
 
 
 def _table(
     layout: Layout,
     source: np.ndarray,
     target: np.ndarray,
-    time: pa.Array,
+    time: np.ndarray,
     basis: np.ndarray,
     weight: np.ndarray,
 ) -> pa.Table:
-    graph = layout.graph[source]
-    start = layout.starts[graph]
+    graph = layout.graph.astype(np.int32)[source]
+    start = layout.starts.astype(np.int32)[graph]
     return pa.table(
         {
             "graph": graph,
             "source": source - start,
             "target": target - start,
-            "time": time,
-            "weight": weight.astype(np.float32),
+            "time": as_times(time),
+            "weight": weight.astype(np.float32, copy=False),
             "basis": pa.array(BASES).take(basis),
         }
     )

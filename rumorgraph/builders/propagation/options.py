@@ -18,6 +18,9 @@ class PropagationOptions(FeatureOptions, SpreadOptions):
     """Leave out smaller graphs."""
     parents: Literal["followed", "diffusion", "window", "probabilistic"] = "followed"
     """How a repost that only names the original gets its parent."""
+    follow_pairs: PositiveInt = 5_000_000
+    """For `flagged`: in a graph where follows would link more pairs of posts than this, they link
+    only each author's first post."""
     window_hours: PositiveFloat = 1
     """For `window`: how long a post can set off a repost."""
     max_parents: int = Field(10, ge=1, le=1000)

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from rumorgraph.builders.forest import NONE
+from rumorgraph.builders.propagation.follows import Follows
 from rumorgraph.builders.propagation.options import PropagationOptions
-from rumorgraph.builders.propagation.posts import BASIS, Posts
-from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow
+from rumorgraph.builders.propagation.posts import BASIS, UNKNOWN, Posts
+from rumorgraph.store.sql import arrow, database
 
 _CELLS = 1 << 20  # how many (repost, candidate) pairs are weighed at once
 
@@ -28,7 +28,7 @@ class Edges:
 class Cascades:
     """The posts that are in a cascade, sorted by cascade and then by time."""
 
-    def __init__(self, db: Database, posts: Posts) -> None:
+    def __init__(self, rows: pa.Table, posts: Posts) -> None:
         members = np.flatnonzero(posts.cascade != NONE)
         self.node = members[np.argsort(posts.cascade[members], kind="stable")]
         self.place = np.arange(len(self.node))
@@ -37,25 +37,29 @@ class Cascades:
         self.elapsed = posts.elapsed[self.node]
         # The places of the reposts that need a parent and have a candidate.
         self.asking = np.flatnonzero(posts.inferable[self.node] & ~begins)
-        self.db = db
-        placed = {"row": posts.row[self.node], "place": self.place, "first": self.first}
-        db.register("placed", pa.table(placed))
-        db.execute("""
-            CREATE TEMP TABLE members AS
-            SELECT place, first, story_id, post_id, user_id, user_key, created_at, rule_followers,
-                rule_public, rule_mentions
-            FROM placed JOIN nodes USING (row)
-        """)
+        self._rows, self.row = rows, posts.row[self.node]
 
-    def column(self, sql: str) -> np.ndarray:
-        return np.asarray(arrow(self.db, f"SELECT {sql} FROM members ORDER BY place")[0])
+    def column(self, name: str) -> pa.ChunkedArray:
+        return self._rows[name].take(self.row)
+
+    def query(self, sql: str, *columns: str) -> pa.Table:
+        """Runs on `members`, which has these columns besides `place`, `first` and `asks`."""
+        asks = np.bincount(self.asking, minlength=len(self.place)) > 0
+        members = {"place": self.place, "first": self.first, "asks": asks}
+        with database() as db:
+            db.register(
+                "members", pa.table(members | {name: self.column(name) for name in columns})
+            )
+            return arrow(db, sql)
 
 
-def infer_parents(db: Database, posts: Posts, options: PropagationOptions) -> Edges | None:
+def infer_parents(
+    rows: pa.Table, posts: Posts, follows: Follows, options: PropagationOptions
+) -> Edges | None:
     """Set `posts.parent` for the reposts that lack one. A rule with several returns them all."""
     if not posts.inferable.any():
         return None
-    cascades = Cascades(db, posts)
+    cascades = Cascades(rows, posts)
     if not len(cascades.asking):
         return None
     if options.parents == "window":
@@ -63,7 +67,7 @@ def infer_parents(db: Database, posts: Posts, options: PropagationOptions) -> Ed
     elif options.parents == "probabilistic":
         found = _probabilistic(cascades, options)
     else:
-        found = _followed(cascades, fall_back=options.parents == "followed")
+        found = _followed(cascades, follows, fall_back=options.parents == "followed")
     found.source, found.target = cascades.node[found.source], cascades.node[found.target]
     latest = np.diff(found.target, append=NONE) != 0  # edges come sorted by target, then source
     target = found.target[latest]
@@ -73,28 +77,26 @@ def infer_parents(db: Database, posts: Posts, options: PropagationOptions) -> Ed
     return found if options.parents == "window" else None
 
 
-def _followed(cascades: Cascades, fall_back: bool) -> Edges:
+def _followed(cascades: Cascades, follows: Follows, fall_back: bool) -> Edges:
     """The latest candidate whose author the reposter follows, weighted 1 / such authors.
 
     With `fall_back`, a repost without one takes the most-followed candidate, weighted by its share
     of the candidates' followers. Otherwise it stays under the original.
     """
-    pairs = arrow(cascades.db, """
-        SELECT child.place, max(candidate.place) AS parent, count(*) AS choices
-        FROM (
-            SELECT place, first, followee_key
-            FROM members JOIN follows
-                ON follows.story_id = members.story_id AND follower_key = user_key
-            WHERE coalesce(follows.created_at <= members.created_at, true)) AS child
-        ASOF JOIN members AS candidate ON candidate.first = child.first
-            AND candidate.user_key = followee_key AND candidate.place < child.place
-        GROUP BY ALL
-    """)  # fmt: skip
-    size = len(cascades.place)
-    parent, weight = np.full(size, NONE), np.ones(size)
-    place = np.asarray(pairs["place"])
-    parent[place], weight[place] = np.asarray(pairs["parent"]), 1 / np.asarray(pairs["choices"])
-    target = cascades.asking
+    size, target = len(cascades.place), cascades.asking
+    author = follows.author[cascades.row]
+    written = np.sort(author * size + cascades.place)
+    posted = np.asarray(cascades.column("created_at").cast(pa.int64()).fill_null(~UNKNOWN))
+    parent, choices = np.full(size, NONE), np.zeros(size, np.int64)
+    for asker, link in follows.of(author[target]):
+        child, offset = target[asker], follows.followee[link] * size
+        # The followed author's last post before this one. Another author's falls out of range.
+        latest = written[np.searchsorted(written, offset + child) - 1] - offset
+        fits = (cascades.first[child] <= latest) & (latest < child)
+        fits &= follows.made[link] <= posted[child]
+        np.maximum.at(parent, child[fits], latest[fits])
+        np.add.at(choices, child[fits], 1)
+    weight = 1 / np.maximum(choices, 1)
     if not fall_back:
         target = target[parent[target] != NONE]
         return Edges(
@@ -127,13 +129,12 @@ def _window(cascades: Cascades, options: PropagationOptions) -> Edges:
         asking, before = asking[near], before[near]
         sources.append(source[near])
         targets.append(asking)
-    cascades.db.register("asking", pa.table({"place": cascades.asking}))
-    named = arrow(cascades.db, """
+    named = cascades.query("""
         SELECT naming.place, child.place
         FROM (SELECT place, first, unnest(rule_mentions) AS user_id FROM members) AS naming
-        JOIN (FROM members SEMI JOIN asking USING (place)) AS child USING (first, user_id)
+        JOIN (FROM members WHERE asks) AS child USING (first, user_id)
         WHERE naming.place < child.place
-    """)  # fmt: skip
+    """, "user_id", "rule_mentions")  # fmt: skip
     # One number for each pair sorts by target, then source, then the window before a mention.
     size = len(cascades.place)
     keys = [(target * size + source) * 2 for source, target in zip(sources, targets, strict=True)]
@@ -155,7 +156,8 @@ def _probabilistic(cascades: Cascades, options: PropagationOptions) -> Edges:
     posts and the shard's bounds cannot change them.
     """
     target = cascades.asking
-    bits = cascades.column(f"md5_number_lower('{options.draw} ' || post_id)")[target]
+    hashed = f"SELECT md5_number_lower('{options.draw} ' || post_id) FROM members ORDER BY place"
+    bits = np.asarray(cascades.query(hashed, "post_id")[0])[target]
     by_followers = (bits >> np.uint64(32)) / 2**32 < options.gamma
     chance = (bits & np.uint64(2**32 - 1)) / 2**32
 
@@ -193,7 +195,7 @@ def _probabilistic(cascades: Cascades, options: PropagationOptions) -> Edges:
 
 
 def _followers(cascades: Cascades) -> np.ndarray:
-    return cascades.column("greatest(coalesce(rule_followers, 0), 0)")
+    return np.maximum(np.asarray(cascades.column("rule_followers").fill_null(0)), 0)
 
 
 def _follower_share(

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.builders.forest import NONE, along_ancestors, cycle_heads, depths, renumbered
+from rumorgraph.builders.ranges import pair_keys
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
 
@@ -26,7 +27,7 @@ BASIS = {name: code for code, name in enumerate(BASES)}
 class Posts:
     """Arrays with an entry for each node. Every parent comes before its children."""
 
-    row: np.ndarray  # in the table `nodes`
+    row: np.ndarray  # in the table that `read_nodes` gives
     story: np.ndarray  # its story's position
     is_source: np.ndarray
     is_repost: np.ndarray
@@ -48,25 +49,22 @@ class Posts:
 
 
 def read_nodes(db: Database) -> pa.Table:
-    """The rows of `spread`, in no set order. The database gets them as `nodes`, with a `row`."""
-    rows = arrow(db, """
-        SELECT spread.*, position, kind = 'repost' AS reposting, kind = 'quote' AS quoting,
-            coalesce(given_parent, parent_id) IS NOT NULL AS names_parent
-        FROM spread JOIN windows USING (story_id)
-    """)  # fmt: skip
-    rows = rows.append_column("row", pa.array(np.arange(len(rows))))
-    db.register("nodes", rows)
-    return rows
+    """The rows of `spread`, in no set order."""
+    query = """
+        SELECT * EXCLUDE (kind, delay, is_cut, span), kind = 'repost' AS reposting,
+            kind = 'quote' AS quoting, coalesce(given_key, parent_key) IS NOT NULL AS names_parent
+        FROM spread
+    """
+    return arrow(db, query).combine_chunks()
 
 
-def link_posts(db: Database, rows: pa.Table, counted: dict[str, int]) -> Posts:
+def link_posts(rows: pa.Table, counted: dict[str, int]) -> Posts:
     """Link each post to the parent that its source gave, and repair what cannot be right."""
     size = len(rows)
     keys = {"position": "ascending", "is_source": "descending", "elapsed": "ascending"}
     order = np.asarray(pc.sort_indices(rows, [*keys.items(), ("post_id", "ascending")]), np.int64)
-    given, via, named, thread = (
-        renumbered(_look_up(db, rows, column)[order], order, size)
-        for column in ("given_parent", "via_id", "parent_id", "root_id")
+    given, via, named, thread = _look_up(
+        rows, order, ["given_key", "via_key", "parent_key", "root_key"]
     )
     is_source, is_repost, is_quote, names_parent = (
         np.asarray(rows[name].fill_null(False))[order]
@@ -111,16 +109,16 @@ def link_posts(db: Database, rows: pa.Table, counted: dict[str, int]) -> Posts:
     return posts.take(np.lexsort((depths(parent), latest, ~is_source, posts.story)))
 
 
-def _look_up(db: Database, rows: pa.Table, column: str) -> np.ndarray:
-    """For each row, the row of its story that the column names."""
-    if rows[column].null_count == len(rows):
-        return np.full(len(rows), NONE)
-    pairs = arrow(db, f"""
-        SELECT child.row AS child, other.row AS other
-        FROM (SELECT row, position, {column} FROM nodes WHERE {column} IS NOT NULL) AS child
-        JOIN nodes AS other ON other.position = child.position AND other.post_id = child.{column}
-    """)  # fmt: skip
-    return scattered(pairs, len(rows))
+def _look_up(rows: pa.Table, order: np.ndarray, columns: list[str]) -> list[np.ndarray]:
+    """For each row in `order`, the places of the posts of its story that these columns name."""
+    story = np.asarray(rows["position"])[order]
+
+    def keys(column: str) -> pa.Array:
+        values, missing = np.asarray(rows[column].fill_null(0)), np.asarray(rows[column].is_null())
+        return pa.array(pair_keys(story, values[order]), mask=missing[order])
+
+    places = pc.index_in(pa.chunked_array(map(keys, columns)), keys("post_key"))
+    return np.split(np.asarray(places.fill_null(NONE), np.int64), len(columns))
 
 
 def _cascades(
@@ -129,18 +127,13 @@ def _cascades(
     """A cascade is numbered by its original's place, or past all places if that is missing."""
     cascade = np.where(is_repost, named, NONE)
     lost = np.flatnonzero(is_repost & (named == NONE))
-    original = rows["parent_id"].take(order[lost]).combine_chunks().dictionary_encode().indices
-    key = np.asarray(rows["position"])[order[lost]] * len(rows) + np.asarray(original.fill_null(0))
+    original = rows["parent_key"].take(order[lost]).combine_chunks().dictionary_encode().indices
+    key = np.asarray(rows["position"], np.int64)[order[lost]] * len(rows) + np.asarray(
+        original.fill_null(0)
+    )
     numbers = len(rows) + np.unique(key, return_inverse=True)[1]
     cascade[lost] = np.where(np.asarray(original.is_valid()), numbers, NONE)
     originals = named[is_repost & (named != NONE)]
     originals = originals[~is_repost[originals]]
     cascade[originals] = originals
     return cascade
-
-
-def scattered(pairs: pa.Table, size: int) -> np.ndarray:
-    """An array with the second column's values at the first column's positions, else -1."""
-    values = np.full(size, NONE)
-    values[np.asarray(pairs[0])] = np.asarray(pairs[1])
-    return values
