@@ -1,3 +1,0 @@
-from rumorgraph.graphs.convert.dgl import to_dgl
-
-__all__ = ["to_dgl"]

@@ -1,3 +1,0 @@
-from rumorgraph.graphs.convert.networkx import to_networkx
-
-__all__ = ["to_networkx"]

@@ -1,3 +1,0 @@
-from rumorgraph.graphs.convert.pyg import to_pyg
-
-__all__ = ["to_pyg"]
