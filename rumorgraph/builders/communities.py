@@ -8,6 +8,7 @@ import pyarrow as pa
 from scipy.sparse import csr_matrix
 
 from rumorgraph.builders.linking import ends
+from rumorgraph.errors import needs_extra
 from rumorgraph.graphs import Feature, Shard, Spec
 
 
@@ -31,31 +32,33 @@ def with_communities(shard: Shard, spec: Spec, co_sharers: int) -> Shard:
 
     One post makes `co_sharers` ties of co-sharing, so together they weigh as much as one reply.
     """
-    from sknetwork.clustering import Louvain
+    with needs_extra("communities", "Finding communities"):
+        from sknetwork.clustering import Louvain
 
     users = shard.nodes["user"]
     graph, offsets, size = users["graph"].to_numpy(), shard.offsets(users), len(users)
-    ties = csr_matrix((size, size))
+    ties = csr_matrix((size, size), dtype=np.float32)
     for kind in (kind for kind in spec.edges if kind.source == kind.target == "user"):
         pairs = ends(shard, kind, "source"), ends(shard, kind, "target")
         weights = shard.edges[kind.relation]["weight"].to_numpy()
-        one_way = csr_matrix((weights, pairs), (size, size), float)
+        one_way = csr_matrix((weights, pairs), (size, size), np.float32)
         ties += one_way / co_sharers if kind.name == "co_shared" else one_way + one_way.T
 
     label = np.arange(size)
     louvain = Louvain(shuffle_nodes=False, return_probs=False, return_aggregate=False)
     for start, end in pairwise(offsets.tolist()):
         if ties.indptr[end] > ties.indptr[start]:
-            label[start:end] = start + louvain.fit_predict(ties[start:end, start:end])
+            own = ties if end - start == size else ties[start:end, start:end]
+            label[start:end] = start + louvain.fit_predict(own)
     _, first, label, sizes = np.unique(label, True, True, True)
     order = np.lexsort((first, -sizes, graph[first]))
     owner = graph[first][order]
     rank = np.empty(len(order), np.int64)
     rank[order] = np.arange(len(order)) - np.searchsorted(owner, owner)
 
-    links, graphs = ties.tocoo(), len(shard.graphs)
-    strength = np.bincount(links.row, links.data, size)
-    inside = np.bincount(links.row, links.data * (label[links.row] == label[links.col]), size)
+    graphs, strength = len(shard.graphs), ties @ np.ones(size)
+    ties.data *= np.repeat(label, np.diff(ties.indptr)) == label[ties.indices]
+    inside = ties @ np.ones(size)
     total = np.bincount(graph, strength, graphs)
     total = np.where(total > 0, total, np.nan)
     expected = np.bincount(graph[first], np.bincount(label, strength) ** 2, graphs) / total**2

@@ -6,20 +6,23 @@ from typing import Self, TypeVar
 import pyarrow as pa
 from pydantic import Field, model_validator
 
-from rumorgraph.builders.base import Builder
+from rumorgraph.builders.base import Builder, Lookup
 from rumorgraph.builders.features import FeatureOptions
 from rumorgraph.builders.linking import degree_features, merged, with_degrees
 from rumorgraph.builders.relational import subjects
+from rumorgraph.builders.relational.co_sharing import co_sharing
 from rumorgraph.builders.relational.nodes import Nodes
-from rumorgraph.builders.relational.relations import Tie
+from rumorgraph.builders.relational.relations import CO_SHARED, Tie
 from rumorgraph.builders.relational.scene import follows_among_sharers, scene_inputs, set_scene
-from rumorgraph.builders.spread import SpreadOptions, spread_inputs
+from rumorgraph.builders.spread import SpreadOptions, cut, spread_inputs
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import EdgeType, Shard, Spec
+from rumorgraph.resources import require
 from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow, scalar
+from rumorgraph.store.sql import arrow
 
-MAX_CO_SHARING = 50_000_000
+# Bytes at the peak of a build, as measured.
+_POST_BYTES, _EDGE_BYTES = 1450, 85
 
 
 class RelationalOptions(FeatureOptions, SpreadOptions):
@@ -76,10 +79,13 @@ class Relational(Builder[Chosen]):
             rooted=not self.whole and "story" in nodes.types,
         )
 
-    def inputs(self, db: Database) -> dict[str, str]:
+    def inputs(self, db: Database) -> dict[str, str | Lookup]:
         nodes, reads = self._nodes(), self._reads()
         columns = ["posts.mentions AS mentioned", "posts.hashtags AS tags", *nodes.post_columns()]
-        inputs = spread_inputs(db, ", ".join(columns)) | nodes.inputs()
+        inputs: dict[str, str | Lookup] = {
+            **spread_inputs(db, ", ".join(columns)),
+            **nodes.inputs(),
+        }
         inputs |= scene_inputs(nodes.user_columns(), "stances" in reads)
         if "follows" in reads:
             inputs["follows"] = follows_among_sharers(db, self.whole)
@@ -87,16 +93,16 @@ class Relational(Builder[Chosen]):
 
     def shard(self, db: Database, spec: Spec) -> Shard:
         nodes = self._nodes()
-        counted = set_scene(db, self.options, self.whole, by_users=nodes.types == ["user"])
+        counted = cut(db, self.options)
+        self._require_memory(db)
+        counted |= set_scene(db, self.options, self.whole, by_users=nodes.types == ["user"])
         if "follows" in self._reads():
             placed = "SELECT *, 0 AS graph FROM follows" if self.whole else f"FROM {_PER_STORY}"
             db.execute(f"CREATE TEMP VIEW graph_follows AS {placed}")
-        if any(kind.name == "co_shared" for kind in spec.edges):
-            _check_co_sharing(db, self.options.co_sharers)
         graphs = arrow(db, _WHOLE if self.whole else _STORIES)
         rows = {kind.name: nodes.rows(db, kind) for kind in spec.nodes}
         edges = {
-            kind.relation: self._edges(db, tie, kind)
+            kind.relation: self._edges(db, tie, kind, rows)
             for tie, kind in zip(self.options.ties(), spec.edges, strict=True)
         }
         if self.whole and not any(len(rows[name]) for name in rows if name != "story"):
@@ -109,22 +115,34 @@ class Relational(Builder[Chosen]):
             counted |= _stance_counts(db)
         return with_degrees(Shard(graphs, rows, edges, counted), spec)
 
-    def _edges(self, db: Database, tie: Tie, kind: EdgeType) -> pa.Table:
-        given = "".join(f", {feature.name}" for feature in tie.kind.features)
-        wanted = "".join(f", {feature.name}" for feature in kind.features)
-        query = tie.query.replace("$co_sharers", str(self.options.co_sharers))
-        query = f"({query}) AS event (graph, source, target, time, weight, basis {given})"
-        if not tie.numbered:
-            query = f"""(
-                SELECT event.* REPLACE (one.place AS source, other.place AS target) FROM {query}
-                JOIN {kind.source}_nodes AS one ON one.graph = event.graph AND one.id = source
-                JOIN {kind.target}_nodes AS other
-                    ON other.graph = event.graph AND other.id = target)
-            """
+    def _require_memory(self, db: Database) -> None:
+        follows = "(SELECT count(*) FROM follows)" if "follows" in self._reads() else "0"
+        reach = self.options.co_sharers * any(tie.kind is CO_SHARED for tie in self.options.ties())
+        acts, edges = db.sql(f"""
+            SELECT coalesce(sum(acts), 0),
+                {follows} + coalesce(sum(2 * acts * least(acts - 1, {reach})), 0)
+            FROM (SELECT count(*) AS acts
+                  FROM (SELECT position FROM spread UNION ALL SELECT position FROM given_acts)
+                  GROUP BY position)
+        """).fetchall()[0]
+        what = "One graph of all stories" if self.whole else "The largest story's graph"
+        remedy = "cut the stories with `hours` or `posts`" + ", or lower `co_sharers`" * bool(reach)
+        require(acts * _POST_BYTES + edges * _EDGE_BYTES, f"{what}, from {acts:,} posts,", remedy)
+
+    def _edges(
+        self, db: Database, tie: Tie, kind: EdgeType, nodes: dict[str, pa.Table]
+    ) -> pa.Table:
+        options = self.options
+        if tie.kind is CO_SHARED:
+            found = co_sharing(db, nodes["user"], options.co_sharers, merge=not options.timed)
+            return found if kind.features else found.drop_columns("closeness")
         events = arrow(db, f"""
-            SELECT graph, source, target, time::TIMESTAMPTZ AS time, weight::FLOAT AS weight,
-                basis::VARCHAR AS basis {wanted}
-            FROM {query} ORDER BY ALL
+            SELECT event.graph, one.place AS source, other.place AS target,
+                time::TIMESTAMPTZ AS time, weight::FLOAT AS weight, basis::VARCHAR AS basis
+            FROM ({tie.query}) AS event (graph, source, target, time, weight, basis)
+            JOIN {kind.source}_nodes AS one ON one.graph = event.graph AND one.key = source
+            JOIN {kind.target}_nodes AS other ON other.graph = event.graph AND other.key = target
+            ORDER BY ALL
         """)  # fmt: skip
         return events if self.options.timed else merged(events)
 
@@ -136,22 +154,9 @@ class Relational(Builder[Chosen]):
         return {name for tie in self.options.ties() for name in tie.reads}
 
 
-_PER_STORY = "follows JOIN (SELECT story_id, graph FROM plots) USING (story_id)"
+_PER_STORY = "follows JOIN (SELECT position, graph FROM plots) USING (position)"
 _WHOLE = "SELECT 'workspace' AS graph_id, min(time) AS time FROM plots"
 _STORIES = "SELECT story_id AS graph_id, story_id, time FROM plots ORDER BY graph"
-
-
-def _check_co_sharing(db: Database, reach: int) -> None:
-    count = scalar(db, f"""
-        SELECT coalesce(sum(2 * users * least(users - 1, {reach})), 0)
-        FROM (SELECT count(DISTINCT user_id) AS users FROM acts GROUP BY story_id)
-    """)  # fmt: skip
-    if count > MAX_CO_SHARING:
-        raise InputError(
-            f"Co-sharing would make up to {count:,} edges at once, over the limit of "
-            f"{MAX_CO_SHARING:,}. Lower `co_sharers`, cut the stories with `hours` or `posts`, "
-            "or leave the relation out."
-        )
 
 
 def _stance_counts(db: Database) -> dict[str, int]:

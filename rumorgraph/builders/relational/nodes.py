@@ -1,7 +1,7 @@
 """Each type of node, with its features.
 
 A node has the `time` and the `story_id` of its first appearance. Encoders are fitted on the nodes
-that first appear in a training story.
+that first appear in a training story. A story also has the `cutoff` at which it is complete.
 """
 
 from pathlib import Path
@@ -44,10 +44,10 @@ _OF_STORIES = (
 )
 
 
-def _first(rows: str, columns: str, ties: str = "") -> str:
+def _first(rows: str, columns: str) -> str:
     return f"""
         SELECT DISTINCT ON (graph, id) graph, id, time, story_id, {columns} FROM {rows}
-        ORDER BY graph, id, time, story_id {ties}
+        ORDER BY graph, id, time, story_id, {columns}
     """
 
 
@@ -55,42 +55,50 @@ _NAMED = {"publisher": "publishers", "speaker": "speakers", "topic": "topics"}
 # In the order that a Spec lists them: a story comes first, as the root of its own graph.
 _QUERIES = {
     "story": """
-        SELECT graph, story_id AS id, time, story_id, text, posts_here, users_here, duration
+        SELECT graph, story_id AS id, time, story_id, text, posts_here, users_here, duration,
+            greatest(cutoff, ended, time) AS cutoff
         FROM plots LEFT JOIN (
-            SELECT story_id, max(posts_here) AS posts_here, max(duration) AS duration FROM (
-                SELECT story_id, count(*) AS posts_here, max(delay) - min(delay) AS duration FROM (
-                    SELECT story_id, elapsed / 1e6 AS delay, true AS is_post FROM told
-                    UNION ALL SELECT story_id, delay, false FROM kept_acts)
-                GROUP BY story_id, is_post)
-            GROUP BY ALL) USING (story_id)
-        LEFT JOIN (SELECT story_id, count(DISTINCT user_id) AS users_here FROM acts GROUP BY ALL)
-            USING (story_id)
+            SELECT position, max(posts_here) AS posts_here, max(duration) AS duration,
+                max(ended) AS ended
+            FROM (
+                SELECT position, count(*) AS posts_here, max(delay) - min(delay) AS duration,
+                    max(time) AS ended
+                FROM (SELECT position, time, elapsed / 1e6 AS delay, true AS is_post FROM told
+                      UNION ALL SELECT position, time, delay, false FROM kept_acts)
+                GROUP BY position, is_post)
+            GROUP BY ALL) USING (position)
+        LEFT JOIN (SELECT position, count(DISTINCT user_key) AS users_here FROM acts GROUP BY ALL)
+            USING (position)
     """,
     "claim": _first(tied("story_claims"), "text"),
     **{kind: _first(tied(table), "name") for kind, table in _NAMED.items()},
     "post": """
-        SELECT graph, post_id AS id, elapsed / 1e6 AS delay, start AS began,
-            coalesce(told.text, CASE WHEN is_source THEN story.text END) AS text,
-            told.* EXCLUDE (graph, text)
-        FROM told JOIN (SELECT story_id, start, text FROM plots) AS story USING (story_id)
-        WHERE is_first
+        SELECT graph, post_id AS id, time, elapsed / 1e6 AS delay, start AS began, is_cut,
+            coalesce(posts.text, CASE WHEN is_source THEN story.text END) AS text,
+            posts.* EXCLUDE (text, delay)
+        FROM posts
+        JOIN (SELECT position, post_key, graph, time, elapsed, is_source FROM told WHERE is_first)
+            USING (position, post_key)
+        JOIN (SELECT position, start, text, is_cut FROM plots) AS story USING (position)
     """,
-    "user": f"""
-        SELECT first.*, id AS user_id, began, description AS text, posts_here, stories_here,
-            repost_share, (epoch(time) - epoch(created_at)) / 86400 AS account_age,
-            profiles.* EXCLUDE (user_id)
-        FROM ({_first("(SELECT *, user_id AS id FROM acts)", "delay", ", delay")}) AS first
+    "user": """
+        SELECT graph, user_id AS id, time, story_id, delay, user_id, began, description AS text,
+            posts_here, stories_here, repost_share,
+            (epoch(time) - epoch(created_at)) / 86400 AS account_age, profiles.*
+        FROM cast_list
         JOIN (
-            SELECT graph, user_id AS id, sum(weight) AS posts_here,
-                count(DISTINCT story_id) AS stories_here, avg(is_repost::INTEGER) AS repost_share
-            FROM acts GROUP BY ALL) USING (graph, id)
-        JOIN (SELECT story_id, time AS began FROM plots) USING (story_id)
-        LEFT JOIN profiles ON profiles.user_id = id
+            SELECT graph, user_key, sum(weight) AS posts_here,
+                count(DISTINCT position) AS stories_here, avg(is_repost::INTEGER) AS repost_share
+            FROM acts GROUP BY ALL) USING (graph, user_key)
+        JOIN (SELECT user_key, user_id FROM posts
+              UNION SELECT hash(user_id), user_id FROM given_acts) USING (user_key)
+        JOIN (SELECT position, story_id, time AS began FROM plots) USING (position)
+        LEFT JOIN profiles USING (user_key)
     """,
     "hashtag": _first(TAGGED, "name"),
 }
 TYPES = tuple(_QUERIES)
-_KEPT = ("graph", "id", "time", "story_id", "user_id", "text", "name", "began")
+_KEPT = ("graph", "id", "time", "story_id", "user_id", "text", "name", "began", "cutoff")
 _IDENTIFIES: dict[str, Literal["post", "user", "story"]] = {
     "post": "post",
     "user": "user",
@@ -150,8 +158,10 @@ class Nodes:
         found = query.select(", ".join(names)).order("graph, time, id").to_arrow_table()
         graph, row = found["graph"].to_numpy(), np.arange(len(found))
         places = pa.array(row - np.searchsorted(graph, graph), pa.int32())
-        db.register(
-            f"{kind.name}_nodes", found.select(["graph", "id"]).append_column("place", places)
+        numbered = {"graph": graph, "id": found["id"], "place": places, "node": row}
+        db.register(f"{kind.name}_ids", pa.table(numbered))
+        db.execute(
+            f"CREATE TEMP VIEW {kind.name}_nodes AS SELECT *, hash(id) AS key FROM {kind.name}_ids"
         )
 
         nodes = found.select([name for name in _KEPT if name in found.column_names])

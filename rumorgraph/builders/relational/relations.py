@@ -1,7 +1,7 @@
 """Every relation, as a query over the tables of `scene`.
 
-A query has a row for each interaction: `graph`, the ids `source` and `target`, `time`, `weight`,
-`basis` and any features. Rows whose ends are not both nodes of the graph are dropped.
+A query has a row for each interaction: `graph`, the keys `source` and `target`, `time`, `weight`
+and `basis`. Rows whose ends are not both nodes of the graph are dropped.
 """
 
 from dataclasses import dataclass
@@ -20,29 +20,24 @@ class Tie:
     reads: tuple[str, ...] = ()  # the inputs that it needs besides the scene's own
 
     @property
-    def numbered(self) -> bool:
-        """Its query gives nodes' places, not their ids: they have too many rows to look up."""
-        return self.kind.name == "co_shared"
-
-    @property
     def key(self) -> str:
         return "-".join(self.kind.relation)
 
 
-def _tie(key: str, doc: str, columns: str, rows: str, *reads: str, **about: object) -> Tie:
+def _tie(key: str, doc: str, columns: str, rows: str, *reads: str) -> Tie:
     source, name, target = key.split("-")
-    kind = EdgeType.model_validate({"source": source, "name": name, "target": target} | about)
+    kind = EdgeType(source=source, name=name, target=target)
     return Tie(kind, doc, f"SELECT graph, {columns} FROM {rows}", reads)
 
 
 def _between_users(name: str, doc: str, kinds: str) -> Tie:
-    rows = f"told WHERE is_first_link AND kind IN {kinds} AND parent_user != user_id"
-    return _tie(f"user-{name}-user", doc, "user_id, parent_user, time, 1, kind", rows)
+    rows = f"told WHERE is_first_link AND kind IN {kinds} AND parent_user != user_key"
+    return _tie(f"user-{name}-user", doc, "user_key, parent_user, time, 1, kind", rows)
 
 
 def _to_parent(name: str, doc: str, kind: str) -> Tie:
     rows = f"told WHERE is_first_link AND kind = '{kind}'"
-    return _tie(f"post-{name}-post", doc, "post_id, parent, time, 1, kind", rows)
+    return _tie(f"post-{name}-post", doc, "post_key, parent, time, 1, kind", rows)
 
 
 # What a source or the labeler says of the pair; else what the two posts' stances imply.
@@ -61,7 +56,7 @@ _AGREEMENT = """(
 
 def _accord(name: str, doc: str, condition: str) -> Tie:
     rows = f"{_AGREEMENT} WHERE is_first_link AND {condition}"
-    return _tie(f"post-{name}-post", doc, "post_id, parent, time, 1, why", rows, "stances")
+    return _tie(f"post-{name}-post", doc, "post_key, parent, time, 1, why", rows, "stances")
 
 
 def _stances(source: str, rows: str, weight: str) -> list[Tie]:
@@ -69,7 +64,7 @@ def _stances(source: str, rows: str, weight: str) -> list[Tie]:
         _tie(
             f"{source}-{verb}-story",
             f"The {source}'s stance is `{stance}`. Each post weighs the labeler's confidence.",
-            f"{source}_id, story_id, time, {weight}, stance_basis",
+            f"{source}_key, story_key, time, {weight}, stance_basis",
             f"{rows} WHERE stance = '{stance}'",
             "stances",
         )
@@ -84,24 +79,12 @@ _CLOSENESS = Feature(
     encoding="raw",
     instant=True,
 )
-
-# Each user is tied to the $co_sharers before them, where all pairs would be quadratic.
-_CO_SHARERS = """(
-    WITH queue AS MATERIALIZED (
-        SELECT graph, place, time, delay, row_number() OVER (ORDER BY story_id, delay, id) AS turn,
-            row_number() OVER (PARTITION BY story_id ORDER BY delay, id) - 1 AS ahead
-        FROM (SELECT graph, story_id, user_id AS id, min(time) AS time, min(delay) AS delay
-              FROM acts GROUP BY ALL)
-        JOIN user_nodes USING (graph, id))
-    SELECT later.graph, later.place, earlier.place AS other, later.time,
-        (3600 / (3600 + later.delay - earlier.delay))::FLOAT AS closeness
-    FROM (SELECT *, unnest(range(turn - least(ahead, $co_sharers), turn)) AS before FROM queue)
-        AS later
-    JOIN queue AS earlier ON earlier.turn = before)
-"""
+CO_SHARED = EdgeType(
+    source="user", name="co_shared", target="user", symmetric=True, features=(_CLOSENESS,)
+)
 
 _FOLLOWS = """(
-    SELECT follower.graph, follower.user_id, followee.user_id AS other, created_at
+    SELECT follows.graph, follower_key, followee_key, created_at
     FROM graph_follows AS follows
     JOIN cast_list AS follower ON follower.graph = follows.graph
         AND follower.user_key = follower_key
@@ -111,8 +94,9 @@ _FOLLOWS = """(
 """
 
 _MENTIONS = """(
-    SELECT graph, post_id, user_id, time, unnest(list_distinct(mentioned)) AS other
-    FROM told WHERE is_first)
+    SELECT graph, post_key, user_key, time, hash(other_id) AS other
+    FROM (SELECT position, post_key, unnest(list_distinct(mentioned)) AS other_id FROM posts)
+    JOIN told USING (position, post_key) WHERE is_first)
 """
 _CITATIONS = f"""(
     SELECT graph, id AS source, cited AS target, time, 1 AS weight, 'link' AS basis
@@ -125,7 +109,7 @@ _TIES = [
     _tie(
         "user-follows-user",
         "A follow, with its time where the platform gives one.",
-        "user_id, other, created_at, 1, 'follow'",
+        "follower_key, followee_key, created_at, 1, 'follow'",
         _FOLLOWS,
         "follows",
     ),
@@ -134,60 +118,57 @@ _TIES = [
     _tie(
         "user-mentioned-user",
         "Posts that mention the other.",
-        "user_id, other, time, 1, 'mention'",
-        f"{_MENTIONS} WHERE other != user_id",
+        "user_key, other, time, 1, 'mention'",
+        f"{_MENTIONS} WHERE other != user_key",
     ),
-    _tie(
-        "user-co_shared-user",
+    Tie(
+        CO_SHARED,
         "Stories that both took part in, at most `co_sharers` places apart.",
-        "unnest([place, other]), unnest([other, place]), time, 1, 'co_sharing', closeness",
-        _CO_SHARERS,
-        symmetric=True,
-        features=(_CLOSENESS,),
+        query="",  # see `co_sharing`
     ),
     _tie(
         "user-shared-story",
         "The user's posts in the story, of any kind.",
-        "user_id, story_id, time, weight, basis",
+        "user_key, story_key, time, weight, basis",
         "acts",
     ),
     *_stances("user", "acts", "weight * score"),
     _tie(
         "user-supports_negatively-story",
         "FANG's own edges of support with a negative tone, which are in `supports` too.",
-        "user_id, story_id, time, weight, basis",
+        "user_key, story_key, time, weight, basis",
         "acts WHERE relation = 'support_negative'",
     ),
     _tie(
         "user-reports-story",
         "The user's posts in the story that have no known stance.",
-        "user_id, story_id, time, weight, basis",
+        "user_key, story_key, time, weight, basis",
         "acts WHERE stance IS NULL",
         "stances",
     ),
     _tie(
         "user-posted-post",
         "Its author.",
-        "user_id, post_id, time, 1, 'post'",
+        "user_key, post_key, time, 1, 'post'",
         "told WHERE is_first",
     ),
     _tie(
         "user-tagged-hashtag",
         "The user's posts with the hashtag.",
-        "user_id, id, time, 1, 'post'",
+        "user_key, hash(id), time, 1, 'post'",
         TAGGED,
     ),
     _tie(
         "post-discusses-story",
         "The post is in the story's spread.",
-        "post_id, story_id, time, 1, 'post'",
+        "post_key, story_key, time, 1, 'post'",
         "told",
     ),
     *_stances("post", "told", "score"),
     _tie(
         "post-reports-story",
         "The post has no known stance.",
-        "post_id, story_id, time, 1, 'post'",
+        "post_key, story_key, time, 1, 'post'",
         "told WHERE stance IS NULL",
         "stances",
     ),
@@ -204,38 +185,40 @@ _TIES = [
     _tie(
         "post-mentions-user",
         "It mentions the user.",
-        "post_id, other, time, 1, 'mention'",
+        "post_key, other, time, 1, 'mention'",
         _MENTIONS,
     ),
-    _tie("post-tagged-hashtag", "It has the hashtag.", "post_id, id, time, 1, 'post'", TAGGED),
+    _tie(
+        "post-tagged-hashtag", "It has the hashtag.", "post_key, hash(id), time, 1, 'post'", TAGGED
+    ),
     _tie(
         "story-discusses-claim",
         "The story is about the claim, whichever side it takes.",
-        "story_id, id, time, 1, basis",
+        "story_key, hash(id), time, 1, basis",
         tied("story_claims"),
     ),
     _tie(
         "story-about-topic",
         "One of the story's topics.",
-        "story_id, id, time, 1, 'story'",
+        "story_key, hash(id), time, 1, 'story'",
         tied("topics"),
     ),
     _tie(
         "speaker-created-story",
         "Who made the statement, or wrote the article.",
-        "id, story_id, time, 1, 'story'",
+        "hash(id), story_key, time, 1, 'story'",
         tied("speakers"),
     ),
     _tie(
         "publisher-published-story",
         "Where the story ran.",
-        "id, story_id, time, 1, basis",
+        "hash(id), story_key, time, 1, basis",
         tied("publishers"),
     ),
     _tie(
         "publisher-cites-publisher",
         "Its stories that link to the other's site, or a dataset's own citations.",
-        "source, target, time, weight, basis",
+        "hash(source), hash(target), time, weight, basis",
         _CITATIONS,
         "story_links",
         "given_citations",

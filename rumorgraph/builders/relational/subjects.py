@@ -61,14 +61,15 @@ INPUTS = {
 }
 
 TAGGED = """(
-    SELECT DISTINCT graph, story_id, post_id, user_id, time, lower(ltrim(tag, '#')) AS name,
+    SELECT DISTINCT graph, story_id, post_key, user_key, time, lower(ltrim(tag, '#')) AS name,
         'hashtag:' || name AS id
-    FROM (SELECT graph, story_id, post_id, user_id, time, unnest(tags) AS tag
-          FROM told WHERE is_first)
-    WHERE name != '')
+    FROM (SELECT position, post_key, story_id, unnest(tags) AS tag FROM posts)
+    JOIN told USING (position, post_key) WHERE is_first AND name != '')
 """
 
 
 def tied(table: str) -> str:
     """An input's rows with the `graph` and `time` of their stories."""
-    return f"(FROM {table} JOIN (SELECT story_id, graph, time FROM plots) USING (story_id))"
+    return (
+        f"(FROM {table} JOIN (SELECT story_id, story_key, graph, time FROM plots) USING (story_id))"
+    )

@@ -1,10 +1,11 @@
 """Wraps the builder of any kind."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rumorgraph.builders.base import Builder
+from rumorgraph.builders.base import Builder, Lookup
 from rumorgraph.builders.linking import degree_features, with_degrees
 from rumorgraph.builders.spread import SpreadOptions
 from rumorgraph.builders.timed.events import as_events
@@ -29,10 +30,8 @@ class Timed(Builder[Any]):
             # Else the default cut-off would end a story before the snapshots asked for.
             inner = type(inner)(options.model_copy(update={"hours": last}), inner.cache)
         self.inner = inner
-
-    @property
-    def revision(self) -> int:  # type: ignore[override]
-        return self.inner.revision
+        for name in ("revision", "story_weight", "in_processes"):
+            setattr(self, name, getattr(inner, name))
 
     @property
     def whole(self) -> bool:
@@ -45,7 +44,7 @@ class Timed(Builder[Any]):
     def files(self) -> list[Path]:
         return self.inner.files()
 
-    def inputs(self, db: Database) -> dict[str, str]:
+    def inputs(self, db: Database) -> Mapping[str, str | Lookup]:
         return self.inner.inputs(db)
 
     def spec(self, db: Database) -> Spec:

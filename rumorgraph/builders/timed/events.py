@@ -5,14 +5,15 @@ import pyarrow as pa
 
 from rumorgraph.builders.linking import ends
 from rumorgraph.graphs import Shard, Spec
+from rumorgraph.graphs.knowing import microseconds
 from rumorgraph.schema.table import TIME
 
 NEVER = np.iinfo(np.int64).max
 _ALWAYS = np.iinfo(np.int64).min
 
 
-def microseconds(rows: pa.Table, unknown: int = NEVER) -> np.ndarray:
-    return np.array(rows["time"].cast(pa.int64()).fill_null(unknown))
+def times_of(rows: pa.Table, unknown: int = NEVER) -> np.ndarray:
+    return microseconds(rows["time"], unknown)
 
 
 def with_values(rows: pa.Table, **columns: np.ndarray | pa.Array) -> pa.Table:
@@ -54,7 +55,7 @@ def as_events(shard: Shard, spec: Spec) -> Shard:
         rows = shard.edges[kind.relation]
         source, target = ends(shard, kind, "source"), ends(shard, kind, "target")
         time = np.maximum.reduce(
-            [microseconds(rows, _ALWAYS), times[kind.source][source], times[kind.target][target]]
+            [times_of(rows, _ALWAYS), times[kind.source][source], times[kind.target][target]]
         )
         source, target = places[kind.source][source], places[kind.target][target]
         graph = rows["graph"].to_numpy()
@@ -68,7 +69,7 @@ def as_events(shard: Shard, spec: Spec) -> Shard:
             time=time[order],
         )
 
-    began = microseconds(shard.graphs)
+    began = times_of(shard.graphs)
     began = pa.array(np.where(began == NEVER, first, began)[dated]).cast(TIME)
     counted = {
         "graphs left out: nothing in them has a time": int((~dated).sum()),
@@ -81,10 +82,10 @@ def as_events(shard: Shard, spec: Spec) -> Shard:
 
 
 def _node_times(shard: Shard, spec: Spec) -> dict[str, np.ndarray]:
-    own = {name: microseconds(rows) for name, rows in shard.nodes.items()}
+    own = {name: times_of(rows) for name, rows in shard.nodes.items()}
     linked = {name: np.full(len(time), NEVER) for name, time in own.items()}
     for kind in spec.edges:
-        time = microseconds(shard.edges[kind.relation])
+        time = times_of(shard.edges[kind.relation])
         np.minimum.at(linked[kind.source], ends(shard, kind, "source"), time)
         np.minimum.at(linked[kind.target], ends(shard, kind, "target"), time)
     return {name: np.where(time == NEVER, linked[name], time) for name, time in own.items()}

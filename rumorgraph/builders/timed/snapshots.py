@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 
 from rumorgraph.builders.linking import merged
 from rumorgraph.builders.spread import ENDLESS_HOURS
-from rumorgraph.builders.timed.events import microseconds, with_values
+from rumorgraph.builders.timed.events import times_of, with_values
 from rumorgraph.graphs import Feature, Shard, Spec
+from rumorgraph.resources import require
 from rumorgraph.schema.table import TIME
 
 SNAPSHOT = Feature(
@@ -26,7 +27,9 @@ def as_snapshots(
     events: Shard, spec: Spec, moments: tuple[float, ...] | tuple[datetime, ...]
 ) -> Shard:
     """A graph's snapshots are consecutive. It has none from before it began."""
-    began = microseconds(events.graphs)[:, None]
+    size = sum(rows.nbytes for rows in events.parts(spec).values())
+    require(2 * size * len(moments), "Making the snapshots", "ask for fewer, or for `events`")
+    began = times_of(events.graphs)[:, None]
     if isinstance(moments[0], datetime):
         until = np.asarray(pa.array(moments, TIME).cast(pa.int64())) + np.zeros_like(began)
     else:
@@ -35,12 +38,12 @@ def as_snapshots(
     shown = until >= began
     if spec.rooted:
         roots = events.nodes[spec.nodes[0].name]
-        shown &= until >= microseconds(roots)[events.offsets(roots)[:-1], None]
+        shown &= until >= times_of(roots)[events.offsets(roots)[:-1], None]
     number = np.cumsum(shown).reshape(shown.shape) - 1
 
     def repeated(rows: pa.Table) -> pa.Table:
         # Nodes are in order of time, so those of a snapshot keep their numbers in the next.
-        graph, time = rows["graph"].to_numpy(), microseconds(rows)
+        graph, time = rows["graph"].to_numpy(), times_of(rows)
         steps = range(len(moments))
         taken = [np.flatnonzero(shown[graph, k] & (time <= until[graph, k])) for k in steps]
         owner = np.concatenate([number[graph[taken[k]], k] for k in steps])
