@@ -39,9 +39,9 @@ class BiGcn(Exporter):
             self.refuse(f"it knows two classes, or these four: {', '.join(_CLASSES)}")
         nodes, edges = map(self.source.sizes, (self.spec.nodes[0].part, self.spec.edges[0].part))
         return {
-            "they have no label": self.source.labels()[0] < 0,
+            "no label": self.source.labels()[0] < 0,
             "Bi-GCN drops a tree of one node": nodes < 2,
-            "they are not one tree": edges != nodes - 1,
+            "not one tree": edges != nodes - 1,
         }
 
     def write(self, folder: Path) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from rumorgraph.exporters.audience import OPEN_PLATFORMS
 from rumorgraph.exporters.source import Source
+from rumorgraph.wording import amount
 
 
 def card(manifest: dict[str, Any], source: Source, usage: str) -> str:
@@ -16,6 +17,7 @@ def card(manifest: dict[str, Any], source: Source, usage: str) -> str:
         ],
         "Contents": _contents(manifest),
         "Labels and splits": _labels(manifest),
+        "Time": _time(manifest) if source.forward_only else [],
         "Audit": _audit(manifest),
         "Sources and credits": _sources(manifest),
         "Privacy": _privacy(manifest),
@@ -24,12 +26,15 @@ def card(manifest: dict[str, Any], source: Source, usage: str) -> str:
     made = (
         f"version {manifest['version']}" if manifest["version"] else f"commit {manifest['commit']}"
     )
+    graphs = amount(manifest["graphs"], f"{_text(manifest['kind'])} graphs")
     paragraphs = [
         f"# {_text(manifest['name'])}",
-        f"{manifest['graphs']:,} {_text(manifest['kind'])} graphs with {manifest['nodes']:,} nodes "
-        f"and {manifest['edges']:,} edges, in the format `{manifest['format']}`. Written by "
+        f"{graphs} with {amount(manifest['nodes'], 'nodes')} and "
+        f"{amount(manifest['edges'], 'edges')}, in the format `{manifest['format']}`. Written by "
         f"rumorgraph {manifest['rumorgraph']} from the workspace's {_text(made)}.",
     ]
+    if manifest["simulated"]:
+        paragraphs.append("**This data is simulated.** It describes no real person or event.")
     for title, body in sections.items():
         paragraphs += [f"## {title}", *body] if body else []
     return "\n\n".join(paragraphs) + "\n"
@@ -37,7 +42,7 @@ def card(manifest: dict[str, Any], source: Source, usage: str) -> str:
 
 def omissions(manifest: dict[str, Any]) -> list[str]:
     """Sentences on all that the GraphSet has and the format's files lack."""
-    lines = [f"Left out {count:,} graphs: {why}." for why, count in manifest["left_out"].items()]
+    lines = [f"Left out {amount(n, 'graphs')}: {why}." for why, n in manifest["left_out"].items()]
     if dropped := manifest["dropped"]:
         lines.append(f"This format has no place for: {', '.join(dropped)}.")
     if {"labels", "splits"} & set(dropped):
@@ -75,6 +80,21 @@ def _labels(manifest: dict[str, Any]) -> list[str]:
     ]
 
 
+def _time(manifest: dict[str, Any]) -> list[str]:
+    lines = [
+        "This graph holds stories of many dates, so messages along its edges could tell a story of "
+        "what came after it. A labelled node's `known` is its cut-off: score it on the edges that "
+        "were `known` by then. The formats `pyg`, `dgl`, `parquet` and `ogb` have these times."
+    ]
+    if late := manifest["late_features"]:
+        listed = "; ".join(f"{part}: {', '.join(names)}" for part, names in late.items())
+        lines.append(
+            "These columns sum up all dates, so leave them out too (`late_features` in the "
+            f"manifest). {_text(listed)}."
+        )
+    return lines
+
+
 def _audit(manifest: dict[str, Any]) -> list[str]:
     audit = manifest["audit"]
     if audit is None:
@@ -83,13 +103,14 @@ def _audit(manifest: dict[str, Any]) -> list[str]:
             "the findings here, run `rumorgraph validate` and export again."
         ]
     rows = [
-        (name, "leak" if name in audit["leaks"] else "", *map(scores.get, ("accuracy", "auc")))
+        (name, *map(scores.get, ("outcome", "accuracy", "auc")))
         for name, scores in audit["probes"].items()
     ]
     leaks = ", ".join(audit["leaks"])
     verdict = f"**Leaks found: {_text(leaks)}.**" if leaks else "No probe found a leak."
     return [
-        f"{verdict} A probe predicts the label from one thing that should not give it away.",
+        f"{verdict} A probe predicts the label from one thing that should not give it away. An AUC "
+        "of 0.5 is chance, and `inconclusive` means that there is too little data to tell.",
         *([_table(("probe", "finding", "accuracy", "AUC"), rows)] if rows else []),
         *([_text(f"Warnings: {', '.join(audit['warnings'])}.")] if audit["warnings"] else []),
     ]
@@ -108,8 +129,6 @@ def _sources(manifest: dict[str, Any]) -> list[str]:
             lines.append(_text(f"{title}: {', '.join(names)}."))
     if publishers := manifest["publishers"]:
         lines.append(_text(f"Verdicts by: {', '.join(publishers)}."))
-    if manifest["simulated"]:
-        lines.insert(0, "**This data is simulated.** It describes no real person or event.")
     return ["\n".join(f"- {line}" for line in lines) or "The workspace records no source."]
 
 

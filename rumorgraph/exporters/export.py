@@ -2,7 +2,6 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,10 @@ import pyarrow as pa
 from rumorgraph.exporters import FORMATS, folder
 from rumorgraph.exporters.base import Exporter
 from rumorgraph.exporters.card import card, omissions
+from rumorgraph.exporters.context import Context
 from rumorgraph.exporters.manifest import LAYOUT, describe
 from rumorgraph.exporters.maps import write_maps
 from rumorgraph.exporters.options import ExportOptions
-from rumorgraph.exporters.pseudonyms import Pseudonyms
 from rumorgraph.exporters.records import Records
 from rumorgraph.exporters.source import Source
 from rumorgraph.files import replace_file
@@ -28,16 +27,6 @@ _SUMMARY = (
     "name", "format", "audience", "ids", "text", "graphs", "nodes", "edges", "class_names",
     "withheld", "left_out", "dropped",
 )  # fmt: skip
-
-
-@dataclass
-class Context:
-    """What the workspace knows about a GraphSet, and the GraphSet does not."""
-
-    pseudonyms: Pseudonyms
-    public_ids: pa.Array  # of articles and claims, which need no pseudonym
-    recipe: dict[str, Any]
-    facts: dict[str, Any]  # for the manifest: `date`, `audit`, `publishers`, `simulated`
 
 
 def export(

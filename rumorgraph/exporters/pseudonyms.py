@@ -14,6 +14,14 @@ from rumorgraph.files import sync
 from rumorgraph.store.sql import Database, arrow, database
 
 _DIGITS = 20  # hexadecimal, after a "p" that keeps spreadsheets from reading a number
+_PSEUDONYM = f"'p' || left(sha256($key || id), {_DIGITS})"
+_EXPORTED = (  # the smaller tables first
+    "SELECT story_id FROM stories",
+    "SELECT user_id FROM users",
+    "SELECT unnest([source_id, target_id]) FROM given_edges",
+    "SELECT post_id FROM shares",
+    "SELECT unnest([post_id, user_id]) FROM posts",
+)
 _MENTION = re.compile(r"@\w[\w.@-]*\w|@\w|https?://\S+")
 
 
@@ -41,10 +49,23 @@ class Pseudonyms:
 
     def of(self, ids: pa.Array | pa.ChunkedArray) -> pa.Array:
         """SHA-256 of the key and the id, cut short. The cut rules out length extension."""
-        query = f"SELECT 'p' || left(sha256($key || id), {_DIGITS}) FROM ids"
+        query = f"SELECT {_PSEUDONYM} FROM ids"
         with self._db.cursor() as db:
             db.register("ids", pa.table({"id": ids.cast(pa.string())}))
             return arrow(db, query, {"key": self.key})[0].combine_chunks().cast(pa.string())
+
+    def identify(self, db: Database, pseudonyms: list[str]) -> dict[str, str]:
+        """The ids in the workspace's tables that have these pseudonyms."""
+        found: dict[str, str] = {}
+        for ids in _EXPORTED:
+            query = f"""
+                SELECT DISTINCT * FROM (SELECT {_PSEUDONYM} AS name, id FROM ({ids}) AS ids (id))
+                SEMI JOIN unnest($asked) AS asked (name) USING (name)
+            """
+            found.update(db.execute(query, {"key": self.key, "asked": pseudonyms}).fetchall())
+            if found.keys() >= set(pseudonyms):
+                break
+        return found
 
     def in_words(self, words: pa.ChunkedArray) -> pa.ChunkedArray:
         """The words, with a pseudonym for each handle and link, since these name users."""

@@ -25,7 +25,7 @@ class Upfd(Exporter):
     def left_out(self) -> dict[str, np.ndarray]:
         self.need_labelled_graphs()
         unlabelled = self.source.labels()[0] < 0
-        return {"they have no label, which UPFD's readers would make a class": unlabelled}
+        return {"no label, which UPFD's readers would make a class": unlabelled}
 
     def held_bytes(self) -> float:
         return 2.5 * self.source.whole_bytes()

@@ -7,7 +7,9 @@ import numpy as np
 
 from rumorgraph.errors import InputError, needs_extra
 from rumorgraph.graphs import GraphSet
+from rumorgraph.graphs.convert import Arrays
 from rumorgraph.progress import track
+from rumorgraph.resources import require
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models import MODELS, default_models
 from rumorgraph.validation.models.base import Model, Settings
@@ -16,6 +18,11 @@ from rumorgraph.validation.shuffling import shuffled_edges
 from rumorgraph.validation.trial import Trial
 
 SHUFFLED = "_shuffled"  # ends the name of a model that was trained on shuffled edges
+_HELD = 1.5  # the arrays, and the pages of the shards that they were made from
+_SMALLER = (
+    "choose a lighter --model such as features, build smaller graphs (--set posts=1000), "
+    "or give --audit-only"
+)
 
 
 @dataclass
@@ -51,6 +58,8 @@ def compare(trial: Trial, options: ValidationOptions) -> Comparison:
     comparison = Comparison()
     runs: dict[str, list[np.ndarray]] = defaultdict(list)
     names: list[str] = []
+    held = _HELD * Arrays(trial.graphs).whole_bytes()
+    require(held, "Holding these graphs to train on them", _SMALLER)
     for fold in range(len(trial.folds)):
         graphs = trial.fitted(fold)
         data = Dataset.of(graphs)
@@ -58,6 +67,8 @@ def compare(trial: Trial, options: ValidationOptions) -> Comparison:
         if not fold:
             comparison.fitted = graphs
             names, comparison.skipped = _choose(graphs.manifest.kind, data, options)
+            for name in names:
+                require(held + load_model(name).training_bytes(data), f"Training {name}", _SMALLER)
         control = next((name for name in names if load_model(name).reads_edges), None)
         for name in names:
             models = train_seeds(name, data, options)
@@ -67,6 +78,8 @@ def compare(trial: Trial, options: ValidationOptions) -> Comparison:
                 rewired = shuffled_edges(data, fold)
                 models = train_seeds(name, rewired, options)
                 runs[name + SHUFFLED].append(predictions(models, rewired, tested))
+                del rewired
+        del data
     comparison.runs = {name: np.concatenate(parts, axis=1) for name, parts in runs.items()}
     return comparison
 

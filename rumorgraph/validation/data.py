@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel
 
-from rumorgraph.graphs import SPLITS, Block, GraphSet, Relation, Shard, Spec
+from rumorgraph.graphs import SPLITS, Block, EdgeType, GraphSet, Relation, Shard, Spec
 from rumorgraph.graphs.encoding import Column
+from rumorgraph.graphs.knowing import NO_TIME, edges_known, nodes_known
 from rumorgraph.graphs.splits.options import TRAIN, VAL
 from rumorgraph.graphs.targets import codes
 
@@ -19,6 +20,7 @@ class Layout(BaseModel):
     spec: Spec
     classes: int
     widths: dict[str, int]  # the number of features of each of `spec.parts`
+    timed: bool = False  # nodes are scored and have times, so messages go only forward in time
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,20 @@ class Part:
     @cached_property
     def graph(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """When each node became known."""
+        return nodes_known(self.rows)
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        """Each edge's source and target, counted within its graph."""
+        return np.array([self.rows[end].to_numpy() for end in ("source", "target")])
+
+    @cached_property
+    def weight(self) -> np.ndarray:
+        return np.asarray(self.rows["weight"].fill_null(1))
 
     def without(self, groups: set[str]) -> "Part":
         kept = [index for index, column in enumerate(self.columns) if column.group not in groups]
@@ -87,7 +103,8 @@ class Dataset:
     @property
     def layout(self) -> Layout:
         widths = {name: part.x.shape[1] for name, part in self.parts.items()}
-        return Layout(spec=self.spec, classes=len(self.classes), widths=widths)
+        timed = bool(self.spec.target and (self.nodes[self.spec.target].known != NO_TIME).any())
+        return Layout(spec=self.spec, classes=len(self.classes), widths=widths, timed=timed)
 
     @property
     def feature_groups(self) -> list[str]:
@@ -101,6 +118,36 @@ class Dataset:
             nodes={name: part.without(groups) for name, part in self.nodes.items()},
             edges={name: part.without(groups) for name, part in self.edges.items()},
         )
+
+    def edge_index(self, relation: Relation) -> np.ndarray:
+        """Of shape (2, edges), counting nodes through all the graphs."""
+        edges = self.edges[relation]
+        if len(self.graphs.rows) == 1:
+            return edges.ends.astype(np.int64)
+        return np.asarray(
+            edges.ends + [self.nodes[end].offsets[edges.graph] for end in relation[::2]]
+        )
+
+    def known(self, relation: Relation) -> np.ndarray:
+        """When each edge became known."""
+        ends = zip(relation[::2], self.edge_index(relation), strict=True)
+        return edges_known(self.edges[relation].rows, *(self.nodes[n].known[i] for n, i in ends))
+
+    def messages(self, kind: EdgeType) -> tuple[np.ndarray, np.ndarray]:
+        """A relation among the scored nodes, read both ways but never from a later node.
+
+        Returns senders and receivers, and the weights.
+        """
+        index, weight = self.edge_index(kind.relation), self.edges[kind.relation].weight
+        known = self.known(kind.relation)
+        if not kind.symmetric:
+            index, weight, known = (
+                np.hstack([index, index[::-1]]),
+                np.tile(weight, 2),
+                np.tile(known, 2),
+            )
+        in_time = known <= self.nodes[kind.target].known[index[1]]
+        return index[:, in_time], weight[in_time]
 
     def class_weights(self) -> np.ndarray:
         """Weights that make every class count the same in training."""
@@ -148,17 +195,6 @@ def joined(graphs: GraphSet) -> Shard:
         pa.concat_tables([shard.graphs for shard in shards], promote_options="permissive"),
         {name: join([shard.nodes[name] for shard in shards]) for name in shards[0].nodes},
         {name: join([shard.edges[name] for shard in shards]) for name in shards[0].edges},
-    )
-
-
-def edge_index(shard: Shard, relation: Relation) -> np.ndarray:
-    """Of shape (2, edges), counting nodes through all the shard's graphs."""
-    edges = shard.edges[relation]
-    return np.array(
-        [
-            edges[end].to_numpy() + shard.offsets(shard.nodes[kind])[edges["graph"].to_numpy()]
-            for end, kind in (("source", relation[0]), ("target", relation[2]))
-        ]
     )
 
 

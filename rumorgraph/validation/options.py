@@ -19,8 +19,8 @@ class ValidationOptions(Section):
     """How many times each model is trained."""
     epochs: int = Field(default=100, ge=1)
     """The most passes over the training set. Training stops when validation stops improving."""
-    device: str = "cpu"
-    """Where networks train, as torch names it: cpu, cuda, cuda:1, mps."""
+    device: str = "auto"
+    """Where networks train, as torch names it: cpu, cuda, cuda:1. `auto` is a GPU, if any."""
     shuffled_edges: bool = True
     """Also train the first GNN on shuffled edges, to show what the structure adds."""
     shuffled_labels: bool = False

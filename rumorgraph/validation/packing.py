@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rumorgraph.graphs import Relation
+from rumorgraph.graphs import EdgeType, Relation
 from rumorgraph.validation.data import Dataset, ranges
 from rumorgraph.validation.models.layers import Adjacency
 
@@ -30,7 +30,7 @@ class Pack:
     items: Tensor  # what is to be scored: graphs, or nodes of the target type
     owner: Tensor  # each item's target, as a position in `y`
     y: Tensor  # -1 where the class is not to be known
-    node_rows: dict[str, np.ndarray]  # each node's row in the Dataset
+    data: Dataset
     _kept: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -38,6 +38,13 @@ class Pack:
         if key not in self._kept:
             self._kept[key] = make()
         return self._kept[key]
+
+    def both_ways(self, kind: EdgeType) -> Tensor:
+        """The edges and their reverses. Where nodes are scored, none leads back in time."""
+        index = self.edge_index[kind.relation]
+        if self.data.spec.target:
+            return torch.from_numpy(self.data.messages(kind)[0]).to(index.device)
+        return index if kind.symmetric else torch.cat([index, index.flip(0)], dim=1)
 
     def pool(self, node_type: str) -> Adjacency:
         """Call it for each graph's mean of these nodes' rows, or ask it for their `maximum`."""
@@ -69,20 +76,18 @@ def pack(data: Dataset, targets: np.ndarray, device: str) -> Pack:
 
     items, owner = data.items(targets)
     graphs = np.arange(len(data.graphs.rows)) if data.spec.target else items
-    x, graph, offsets, node_rows = {}, {}, {}, {}
+    x, graph, offsets = {}, {}, {}
     for name, nodes in data.nodes.items():
-        node_rows[name], graph[name] = rows, _ = ranges(nodes.offsets, graphs)
+        rows, graph[name] = ranges(nodes.offsets, graphs)
         x[name] = nodes.x[rows] if nodes.columns else np.ones((len(rows), 1), np.float32)
-        offsets[name] = np.concatenate([[0], np.diff(nodes.offsets)[graphs].cumsum()])
+        offsets[name] = np.searchsorted(graph[name], np.arange(len(graphs) + 1))
     edge_index, edge_x, weight = {}, {}, {}
     for relation, edges in data.edges.items():
         rows, within = ranges(edges.offsets, graphs)
-        taken = edges.rows.select(["source", "target", "weight"]).take(rows)
-        source = taken["source"].to_numpy() + offsets[relation[0]][within]
-        target = taken["target"].to_numpy() + offsets[relation[2]][within]
-        edge_index[relation] = tensor(np.array([source, target], np.int64))
+        starts = [offsets[end][within] for end in relation[::2]]
+        edge_index[relation] = tensor(edges.ends[:, rows] + starts)
         edge_x[relation] = tensor(edges.x[rows])
-        weight[relation] = tensor(taken["weight"].fill_null(1).to_numpy().copy())
+        weight[relation] = tensor(edges.weight[rows])
     return Pack(
         {name: tensor(values) for name, values in x.items()},
         {name: tensor(values) for name, values in graph.items()},
@@ -94,5 +99,5 @@ def pack(data: Dataset, targets: np.ndarray, device: str) -> Pack:
         tensor(items if data.spec.target else np.arange(len(items))),
         tensor(owner),
         tensor(data.y[targets]),
-        node_rows,
+        data,
     )

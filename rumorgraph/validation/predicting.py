@@ -9,7 +9,10 @@ import pyarrow.compute as pc
 
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import GraphSet, Spec
+from rumorgraph.graphs.convert import Arrays
 from rumorgraph.graphs.targets import codes, with_column
+from rumorgraph.progress import track
+from rumorgraph.resources import require
 from rumorgraph.validation.comparing import predictions
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.saving import Saved
@@ -34,7 +37,7 @@ def through(saved: Saved, graphs: GraphSet, targets: pa.Table) -> GraphSet:
     if lacking:
         raise InputError(
             f"The model reads features that these stories do not have: {', '.join(lacking)}. "
-            "Build its graphs without them, and `validate` again."
+            "Build its graphs without them, and run `rumorgraph validate` again."
         )
     manifest = graphs.manifest.model_copy(update={"spec": trained.spec, "classes": trained.classes})
     return GraphSet(graphs.folder, manifest, targets, saved.fitted)
@@ -45,18 +48,23 @@ def predict(saved: Saved, graphs: GraphSet, wanted: Collection[str]) -> list[dic
     classes, ids = saved.about.manifest.classes, graphs.targets["target_id"]
     side = {name: side for side, names in saved.about.sides.items() for name in names}
     unsplit = with_column(graphs.targets, "split", pa.nulls(len(ids), pa.string()))
+    if graphs.manifest.task != saved.about.manifest.task:  # its labels answer another question
+        unsplit = with_column(unsplit, "label", pa.nulls(len(ids), pa.string()))
     seen, asked = through(saved, graphs, unsplit), pa.array(list(wanted), pa.string())
     rows = []
-    for index, entry in enumerate(graphs.manifest.shards):  # one at a time, to bound memory
+    for index, entry in enumerate(track(graphs.manifest.shards, "Scoring")):
         shard, target = graphs.shard(index), graphs.spec.target
         own = shard.nodes[target]["id"] if target else shard.graphs["story_id"]
         chosen = np.unique(codes(own.filter(pc.is_in(own, asked)), ids.combine_chunks()))
         if not len(chosen):
             continue
         alone = seen.manifest.model_copy(update={"shards": [entry]})
-        data = Dataset.of(GraphSet(seen.folder, alone, unsplit, seen.fitted))
+        one = GraphSet(seen.folder, alone, unsplit, seen.fitted)
+        held = 3 * Arrays(one).whole_bytes()
+        require(held, "Scoring the largest graph", "train on smaller ones (--set posts=1000)")
+        data = Dataset.of(one)
         scores = predictions(saved.models, data, chosen).mean(axis=0)
-        about = graphs.targets.select(["target_id", "label", "size"]).take(chosen).to_pylist()
+        about = unsplit.select(["target_id", "label", "size"]).take(chosen).to_pylist()
         rows += [
             {
                 "story_id": row["target_id"],

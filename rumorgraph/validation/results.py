@@ -14,7 +14,8 @@ from rumorgraph.validation.audit import audit
 from rumorgraph.validation.comparing import SHUFFLED, Comparison, compare
 from rumorgraph.validation.models.base import Settings
 from rumorgraph.validation.options import ValidationOptions
-from rumorgraph.validation.saving import About, Saved, load
+from rumorgraph.validation.people import People
+from rumorgraph.validation.saving import About, NoUpdateError, Saved, is_saved, load
 from rumorgraph.validation.scoring import Tested, difference, p_value, score
 from rumorgraph.validation.studies import Rebuild, Studies, UnstudiedError, check_studies
 from rumorgraph.validation.trial import Trial
@@ -26,6 +27,7 @@ UPDATED = "_updated"  # ends the name of a model that was updated, not trained a
 @dataclass
 class Validation:
     trial: Trial
+    people: People
     runs: dict[str, np.ndarray]  # as in Comparison
     models: dict[str, Saved]  # to be saved
     result: dict[str, Any]
@@ -36,15 +38,19 @@ def validate(
 ) -> Validation:
     check_studies(graphs, options)
     trial = Trial.of(graphs, options)
-    no_score = trial.too_few()
+    no_score, notes = trial.too_few(), list(trial.notes)
     comparison, update, models = Comparison(), None, {}
     if not options.audit_only and not no_score:
         if options.update:
-            update, updated = _update(trial, options, model_folder)
-            models[updated.about.model + UPDATED] = updated
+            try:
+                update, updated = _update(trial, options, model_folder)
+                models[updated.about.model + UPDATED] = updated
+            except NoUpdateError as error:
+                notes.append(f"No model was updated, so all were trained anew: {error}.")
         comparison = compare(trial, options)
     studies, unstudied = _studies(trial, comparison, options, rebuild)
-    found = audit(trial)
+    people = People.of(trial)
+    found = audit(trial, people)
     result: dict[str, Any] = {
         "name": graphs.manifest.name,
         "task": graphs.manifest.task,
@@ -64,7 +70,7 @@ def validate(
         "probes": found.probes,
         "leaks": found.leaks,
         "findings": [asdict(finding) for finding in found.findings],
-        "notes": trial.notes
+        "notes": notes
         + unstudied
         + [f"The model {name} is left out: {why}." for name, why in comparison.skipped.items()],
     }
@@ -72,10 +78,12 @@ def validate(
         saved.about.leaks = found.leaks
     if not options.shuffled_labels:
         models |= _to_save(comparison, result)
-    return Validation(trial, comparison.runs, models, result | {"verdict": verdict(result)})
+    return Validation(trial, people, comparison.runs, models, result | {"verdict": verdict(result)})
 
 
 def _update(trial: Trial, options: ValidationOptions, folder: Path) -> tuple[dict[str, Any], Saved]:
+    if not is_saved(folder):
+        raise NoUpdateError("there is no earlier one")
     saved = load(folder, None, Settings(options.epochs, options.device))
     with needs_extra("models", "Updating a model"):
         from rumorgraph.validation.updating import update

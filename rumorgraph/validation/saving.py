@@ -23,6 +23,10 @@ FORMAT = 1
 _CHOSEN = "chosen.txt"  # names the model that is used when none is asked for
 
 
+class NoUpdateError(Exception):
+    """There is no saved model that can be continued. The rest of the validation stands."""
+
+
 class About(BaseModel):
     format: int = FORMAT
     model: str  # a name in MODELS
@@ -58,16 +62,21 @@ def save(folder: Path, models: dict[str, Saved]) -> None:
     replace_file(folder / _CHOSEN, next(iter(models)).encode())
 
 
+def is_saved(folder: Path) -> bool:
+    return (folder / _CHOSEN).exists()
+
+
 def load(folder: Path, name: str | None, settings: Settings) -> Saved:
-    if not (folder / _CHOSEN).exists():
+    if not is_saved(folder):
         raise InputError(
             f"No model has been trained on {folder.parent.name}. "
-            f"`validate {folder.parent.name}` trains some, given enough labelled stories."
+            f"`rumorgraph validate {folder.parent.name}` trains some, given enough labels."
         )
     name = name or (folder / _CHOSEN).read_text()
     if name not in (trained := [path.stem for path in folder.glob("*.npz")]):
         raise InputError(unknown_name("trained model", name, trained))
-    path, again = folder / f"{name}.npz", f"Train it anew: `validate {folder.parent.name} --again`."
+    path = folder / f"{name}.npz"
+    again = f"Train it anew: `rumorgraph validate {folder.parent.name} --again`."
     try:
         with np.load(path, allow_pickle=False) as file:
             arrays = dict(file)

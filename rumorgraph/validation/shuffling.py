@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from rumorgraph.graphs import EdgeType
 from rumorgraph.graphs.targets import with_column
+from rumorgraph.schema.table import TIME
 from rumorgraph.validation.data import Dataset, Part
 
 
@@ -47,4 +48,6 @@ def _rewired(data: Dataset, kind: EdgeType, rng: np.random.Generator) -> Part:
         source[mirrored], target[mirrored] = target[mirrored - 1], source[mirrored - 1]
     order = rng.permutation(len(source))
     rows = {"source": source, "target": target, "weight": edges.rows["weight"].take(order)}
-    return replace(edges, rows=pa.table(rows | {"time": edges.rows["time"]}), x=edges.x[order])
+    return replace(
+        edges, rows=pa.table(rows | {"time": pa.nulls(len(order), TIME)}), x=edges.x[order]
+    )

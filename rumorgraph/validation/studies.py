@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import GraphSet
-from rumorgraph.graphs.splits import SplitOptions, assign
+from rumorgraph.graphs.splits import SplitOptions
 from rumorgraph.graphs.splits.grouping import numbers
 from rumorgraph.graphs.splits.options import MIN_CLASS, TRAIN, VAL
 from rumorgraph.validation.comparing import load_model, predictions, train_seeds
@@ -91,10 +91,8 @@ class Studies:
 
     def ageing(self) -> Rows:
         """The model trained once on the earlier half, and tested on ever later stories."""
-        halves = SplitOptions(val_share=0.15, test_share=0.5)
-        split = assign(self.trial.labelled(), halves)
-        trial = Trial(self.trial.graphs, [split.targets], split.method, [], {})
-        if split.method != "temporal":
+        trial = self.trial.resplit(SplitOptions(val_share=0.15, test_share=0.5))
+        if trial.method != "temporal":
             raise UnstudiedError("the classes do not both run through the stories' whole period")
         if why := trial.too_few():
             raise UnstudiedError(f"of the earlier half, {why.partition('.')[0]}")

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from rumorgraph.validation.data import Dataset
-from rumorgraph.validation.packing import Pack, pack_all
+from rumorgraph.validation.packing import Pack
 
 if TYPE_CHECKING:
     from rumorgraph.validation.models.network import Network
@@ -25,12 +25,12 @@ def train(
     network: "Network", data: Dataset, seed: int, penalty: Callable[[], Tensor] | None = None
 ) -> None:
     """Leaves the network with the weights that did best on the validation set."""
-    rng, device = np.random.default_rng(seed), network.settings.device
+    rng = np.random.default_rng(seed)
     # Graphs are joined into batches once. Only the batches' order changes between epochs.
     size = int(np.clip(len(data.train) // 12, 8, 64))
-    batches = pack_all(data, rng.permutation(data.train), device, size)
-    checks = pack_all(data, data.val, device)
-    weight = torch.tensor(data.class_weights(), dtype=torch.float32, device=device)
+    batches = network.packs(data, rng.permutation(data.train), size)
+    checks = network.packs(data, data.val)
+    weight = torch.tensor(data.class_weights(), dtype=torch.float32, device=network.device)
     optimizer = network.optimizer()
     patience = np.clip(ceil(PATIENCE_STEPS / len(batches)), *PATIENCE_EPOCHS)
     best, best_epoch, kept = inf, 0, deepcopy(network.state_dict())

@@ -1,5 +1,6 @@
 """The folds that one validation scores, and whether they hold enough to score."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.graphs import SPLITS, GraphSet, Shard
-from rumorgraph.graphs.splits import SplitOptions, folds
+from rumorgraph.graphs import SPLITS, Batch, GraphSet
+from rumorgraph.graphs.convert import Arrays
+from rumorgraph.graphs.splits import SplitOptions, assign, folds
 from rumorgraph.graphs.splits.grouping import Ties
 from rumorgraph.graphs.splits.options import MIN_CLASS, TEST, TRAIN, VAL
 from rumorgraph.graphs.targets import codes, with_column
-from rumorgraph.validation.data import joined
 from rumorgraph.validation.options import ValidationOptions
 from rumorgraph.validation.scoring import Tested
 from rumorgraph.validation.shuffling import shuffled_labels
@@ -87,22 +88,34 @@ class Trial:
             return ties.groups(among)[rows]
         return unit
 
+    def batches(self) -> Iterator[Batch]:
+        """The graphs, a shard at a time. Their `y` and `split` are the build's, not the folds'."""
+        return self._arrays.batches()
+
     @cached_property
-    def shard(self) -> Shard:
-        return joined(self.graphs)
+    def _arrays(self) -> Arrays:
+        return Arrays(self.graphs)
 
-    def owners(self, node_type: str) -> np.ndarray:
+    def owners(self, batch: Batch, node_type: str) -> np.ndarray:
         """The target that each node of this type belongs to, or -1."""
-        nodes, ids = self.shard.nodes[node_type], self.targets["target_id"].combine_chunks()
-        if self.graphs.spec.target is None:
-            return codes(self.shard.graphs["story_id"], ids)[nodes["graph"].to_numpy()]
-        column = "id" if node_type == self.graphs.spec.target else "story_id"
-        return (
-            codes(nodes[column], ids) if column in nodes.column_names else np.full(len(nodes), -1)
-        )
+        nodes, target = batch.nodes[node_type].rows, self.graphs.spec.target
+        if target is None:
+            return np.asarray(batch.target[nodes["graph"].to_numpy()])
+        if node_type == target:
+            return batch.target
+        if "story_id" not in nodes.column_names:
+            return np.full(len(nodes), -1)
+        return codes(nodes["story_id"], self.targets["target_id"].combine_chunks())
 
-    def labelled(self) -> pa.Table:
-        """The targets, with labels only on those in use: the input for another split of them."""
+    def resplit(self, options: SplitOptions) -> "Trial":
+        """The targets that are in use, under another split."""
+        split = assign(self._labelled(), options)
+        other = Trial(self.graphs, [split.targets], split.method, [], {})
+        other.copies = self.copies
+        return other
+
+    def _labelled(self) -> pa.Table:
+        """The targets, with labels only on those in use."""
         used = np.isin(np.arange(len(self.targets)), self.used)
         labels = pc.if_else(used, self.targets["label"], None)
         return with_column(self.targets, "label", labels.combine_chunks())

@@ -17,12 +17,12 @@ from rumorgraph.graphs.splits.options import MIN_CLASS, NOWHERE, TEST, TRAIN, VA
 from rumorgraph.graphs.targets import codes, with_column
 from rumorgraph.validation.comparing import predictions, train_seeds
 from rumorgraph.validation.data import Dataset
+from rumorgraph.validation.devices import running
 from rumorgraph.validation.models.base import Model
 from rumorgraph.validation.models.network import Network
 from rumorgraph.validation.options import ValidationOptions
-from rumorgraph.validation.packing import pack_all
 from rumorgraph.validation.predicting import through
-from rumorgraph.validation.saving import Saved
+from rumorgraph.validation.saving import NoUpdateError, Saved
 from rumorgraph.validation.scoring import Tested, score
 from rumorgraph.validation.training import scores, train
 from rumorgraph.validation.trial import Trial
@@ -34,9 +34,9 @@ def update(trial: Trial, saved: Saved, options: ValidationOptions) -> tuple[dict
     """Scores the saved model as it was, updated, and trained anew, on old and new test sets."""
     about, ids = saved.about, trial.targets["target_id"]
     if not isinstance(saved.models[0], Network):
-        raise InputError(f"Only a network can be updated, and the last model is {about.model}.")
+        raise NoUpdateError(f"the last one, {about.model}, is not a network")
     if (about.manifest.task, about.manifest.classes) != (trial.graphs.manifest.task, trial.classes):
-        raise InputError("The last model was trained for another task, so it cannot be updated.")
+        raise NoUpdateError("the last one was trained for another task")
     before = np.full(len(ids), NOWHERE)
     for side, name in enumerate(SPLITS):
         before[codes(ids, about.sides[name]) >= 0] = side
@@ -49,12 +49,15 @@ def update(trial: Trial, saved: Saved, options: ValidationOptions) -> tuple[dict
     now[(now == VAL) & (before == TRAIN)] = TRAIN
     new = np.flatnonzero((now == TRAIN) & (before != TRAIN))
     if min(len(new), (now == VAL).sum()) < MIN_CLASS:
-        raise InputError(
-            f"There is too little to update with: {len(new)} new stories to train on and "
-            f"{(now == VAL).sum()} to validate on. Collect more, and `build` again."
+        raise NoUpdateError(
+            f"that takes {MIN_CLASS} new stories to train on and {MIN_CLASS} to validate on, "
+            f"and there are {len(new)} and {(now == VAL).sum()}"
         )
     targets = with_column(trial.targets, "split", np.array([*SPLITS, None], object)[now])
-    data = Dataset.of(through(saved, trial.graphs, targets))
+    try:
+        data = Dataset.of(through(saved, trial.graphs, targets))
+    except InputError:
+        raise NoUpdateError("the last one was trained on other types or features") from None
     old = np.flatnonzero((now == TRAIN) & (before == TRAIN))
     updated = [
         _continued(deepcopy(model), replace(data, train=new), old, options, seed)
@@ -91,8 +94,7 @@ def _continued(
     network: Network, data: Dataset, old: np.ndarray, options: ValidationOptions, seed: int
 ) -> Model:
     memory = np.random.default_rng(seed).permutation(old)[:MEMORY]
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with running(network.device, seed):
         if options.update == "replay":
             train(network, replace(data, train=np.concatenate([data.train, memory])), seed)
         else:
@@ -108,8 +110,11 @@ def _elastic(
     anchors = [weight.detach().clone() for weight in weights]
     fisher = [torch.zeros_like(weight) for weight in weights]
     network.eval()
-    for batch in pack_all(data, memory, network.settings.device, 1) if len(memory) else ():
-        for likelihood in scores(network, batch).log_softmax(1).gather(1, batch.y[:, None]):
+    for batch in network.packs(data, memory, 1) if len(memory) else ():
+        # cuDNN's GRU gives gradients only in training mode.
+        with torch.backends.cudnn.flags(enabled=False):
+            likelihoods = scores(network, batch).log_softmax(1).gather(1, batch.y[:, None])
+        for likelihood in likelihoods:
             found = torch.autograd.grad(likelihood, weights, retain_graph=True, allow_unused=True)
             for total, gradient in zip(fisher, found, strict=True):
                 total += 0 if gradient is None else gradient**2 / len(memory)

@@ -17,7 +17,7 @@ def predict(
     name: str | None = None,
     model: str | None = None,
     source: str | os.PathLike[str] | None = None,
-    device: str = "cpu",
+    device: str = "auto",
 ) -> Result:
     """Score stories with a model that `validate` trained on the GraphSet `name`.
 
@@ -37,7 +37,8 @@ def predict(
     about = saved.about
     if collects and (urls := [given for given, (_, whole) in asked.items() if not whole]):
         collecting.collect_urls(ws, urls)
-    with drafting.draft(ws, about.manifest, {"dataset": None}, source=origin) as graphs:
+    changes = {"dataset": None, "task": _same_task(origin, about.manifest.task)}
+    with drafting.draft(ws, about.manifest, changes, source=origin) as graphs:
         wanted = {story for story, _ in asked.values()}
         if not asked:
             learnt = {*about.sides["train"], *about.sides["val"]}
@@ -58,10 +59,17 @@ def predict(
     }
 
 
+def _same_task(ws: "Workspace", task: str | None) -> str | None:
+    """The model's task, if these stories have labels for it."""
+    query = "FROM labels WHERE task = $task LIMIT 1"
+    with ws.store.reading() as db:
+        return task if db.execute(query, {"task": task}).fetchone() else None
+
+
 def _only_trained(ws: "Workspace") -> str:
     names = sorted(path.parent.name for path in ws.path.glob("validation/*/models"))
     if not names:
-        raise InputError("No model has been trained yet. `validate NAME` trains some.")
+        raise InputError("No model has been trained yet. `rumorgraph validate NAME` trains some.")
     if len(names) > 1:
         raise InputError(f"Choose whose model to use with --name: {', '.join(names)}.")
     return names[0]

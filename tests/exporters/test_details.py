@@ -20,7 +20,7 @@ def test_what_a_format_drops_is_said(workspace, cli):
     make(workspace, "plain")
     said = cli("-C", workspace.path, "export", "plain", "--format", "upfd").stdout
     card = (workspace.path / "exports" / "plain-upfd" / "README.md").read_text()
-    for words in ("edge features", "edge weights", "node times", "Left out 1 graphs: they have no"):
+    for words in ("edge features", "edge weights", "node times", "Left out 1 graph: no label"):
         assert words in said and words in card
 
 

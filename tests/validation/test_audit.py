@@ -5,7 +5,9 @@ import pytest
 from rumorgraph.graphs.targets import with_column
 from rumorgraph.validation.audit import audit
 from rumorgraph.validation.audit.guessers import by_order
+from rumorgraph.validation.audit.shape import structure
 from rumorgraph.validation.options import ValidationOptions
+from rumorgraph.validation.people import People
 from rumorgraph.validation.trial import Trial
 from tests.validation.worlds import simulated
 
@@ -27,7 +29,8 @@ REMEDIES = {
 
 
 def audited(graphs, **options):
-    return audit(Trial.of(graphs, ValidationOptions(**options)))
+    trial = Trial.of(graphs, ValidationOptions(**options))
+    return audit(trial, People.of(trial))
 
 
 def levels(found):
@@ -128,10 +131,13 @@ def test_broken_trees_are_counted(tmp_path):
     graphs = simulated(tmp_path, {"shape": "tree"}, stories=30).graphs("propagation")
     assert "structure" not in levels(audited(graphs))
     trial = Trial.of(graphs, ValidationOptions())
-    [(relation, edges)] = trial.shard.edges.items()
+    [batch] = trial.batches()
+    [block] = batch.edges.values()
+    edges = block.rows
     looped = pa.array([edges["target"][0].as_py(), *edges["source"][1:].to_pylist()], pa.int32())
-    trial.shard.edges[relation] = edges.drop_columns("source").append_column("source", looped)
-    [broken] = [finding for finding in audit(trial).findings if finding.name == "structure"]
+    block.rows = edges.drop_columns("source").append_column("source", looped)
+    trial.batches = lambda: [batch]
+    [broken] = structure(trial)
     assert "1 edges from a node to itself" in broken.message
     assert "cut off from their root" in broken.message
 

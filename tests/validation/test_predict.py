@@ -34,10 +34,41 @@ def test_the_saved_model_repeats_its_test_score(cli, trained, model):
 
 def test_another_workspace_is_scored_and_left_as_it_was(cli, trained, other):
     before = other.status()
-    result = cli.json("-C", trained[0].path, "predict", "--from", other.path)
+    result = cli.json("-C", trained[0].path, "predict", "--source", other.path)
     assert (result["model"], len(result["predictions"])) == ("gcnfn", 80)
     assert accuracy(result["predictions"]) > 0.65
     assert other.status() == before
+
+
+@pytest.mark.real  # needs no data, but takes too long for every run
+def test_stances_are_read_for_stories_that_have_none_yet(tmp_path):
+    own, new = Workspace(tmp_path / "own"), Workspace(tmp_path / "new")
+    for seed, workspace in enumerate((own, new)):
+        workspace.path.mkdir()
+        workspace.recipe_path.write_text('[labels]\nstance = "cues"\n')
+        World(seed=seed, stories=60, posts=600).fill(workspace.store)
+    own.build("stance", split="random")
+    own.validate("stance", models="relational", seeds=1, epochs=3, shuffled_edges=False)
+    before = own.predict(source=new.path)["predictions"]
+    new.build("stance")
+    assert len(before) == 60 and own.predict(source=new.path)["predictions"] == before
+
+
+def test_labels_of_another_task_are_not_shown_as_the_truth(trained, other, tmp_path):
+    workspace = Workspace(shutil.copytree(other.path, tmp_path / "copy"))
+    about = {"dataset": "d", "task": "topic", "label": "sport", "basis": "source"}
+    rows = [row | about for row in workspace.sql("SELECT story_id FROM stories")]
+    with workspace.store.transaction("import") as change:
+        change.observe("given_labels", rows)
+
+    def labels():
+        found = trained[0].predict(source=workspace.path, model="features")["predictions"]
+        return {row["label"] for row in found}
+
+    assert labels() == {"true", "false"}
+    with workspace.store.transaction("label") as change:
+        change.replace("computed_labels", [])
+    assert labels() == {None}
 
 
 def test_a_story_scores_the_same_alone_as_among_others(trained, other):
@@ -88,7 +119,7 @@ def test_a_model_file_that_holds_a_pickle_is_never_unpickled(cli, trained, tmp_p
     [
         (["--model", "sage"], "Unknown trained model 'sage'"),
         (["story:nothing"], "is not a story"),
-        (["--from", "nowhere"], "is not a workspace"),
+        (["--source", "nowhere"], "is not a workspace"),
         (["--name", "other"], "No model has been trained on other"),
     ],
 )

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from rumorgraph.errors import InputError
 from rumorgraph.sandbox import World
 from tests.validation.worlds import simulated
 
@@ -74,11 +73,11 @@ def test_a_frozen_test_set_is_scored_apart(tmp_path):
 def test_the_last_model_is_updated_on_new_stories_alone(tmp_path, method):
     plan = {"stories": 150, "posts": 1500, "weeks": 10, "weekly": 20, "signal": 1.5}
     workspace, options = simulated(tmp_path, **plan), {"models": "sage"} | QUICK
-    with pytest.raises(InputError, match="No model has been trained"):
-        workspace.validate("propagation", update=method, **options)
-    first = workspace.validate("propagation", **options)["models"]["sage"]
-    with pytest.raises(InputError, match="0 new stories"):
-        workspace.validate("propagation", update=method, **options)
+    anew = workspace.validate("propagation", update=method, **options)
+    assert anew["update"] is None and "there is no earlier one" in anew["notes"][-1]
+    same = workspace.validate("propagation", update=method, again=True, **options)
+    assert same["update"] is None and "there are 0 and" in same["notes"][-1]
+    first = same["models"]["sage"]
     workspace.release("v1")
     world = World(**plan)
     world.advance(weeks=10)

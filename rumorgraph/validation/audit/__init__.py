@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from rumorgraph.graphs.splits import SplitOptions, assign
+from rumorgraph.graphs.splits import SplitOptions
 from rumorgraph.validation.audit import content, shape
 from rumorgraph.validation.audit.clues import CLUES, Clue, clues
 from rumorgraph.validation.audit.findings import Contrast, Finding
 from rumorgraph.validation.audit.probes import probe
+from rumorgraph.validation.people import People
 from rumorgraph.validation.scoring import score
 from rumorgraph.validation.trial import Trial
 
@@ -24,10 +25,10 @@ class Audit:
         return list(dict.fromkeys(f.name for f in self.findings if f.level == "leak"))
 
 
-def audit(trial: Trial) -> Audit:
+def audit(trial: Trial, people: People) -> Audit:
     found = Audit()
     if len(set(trial.labels[0, trial.used])) > 1:
-        available, contrast = list(clues(trial)), Contrast.of(trial)
+        available, contrast = list(clues(trial, people)), Contrast.of(trial)
         for name, probed in probe(trial, available).items():
             scores = score(trial.tested, probed.probabilities[None])
             found.probes[name] = scores | {"p": probed.p, "outcome": probed.outcome}
@@ -65,8 +66,7 @@ def _closed(trial: Trial, quiet: list[Clue]) -> list[Finding]:
     """What this split keeps out, and whoever splits the export at random would let back in."""
     if trial.method in ("random", "published") or not quiet:
         return []
-    mixed = assign(trial.labelled(), SplitOptions(split="random"))
-    probed = probe(Trial(trial.graphs, [mixed.targets], "random", [], {}), quiet)
+    probed = probe(trial.resplit(SplitOptions(split="random")), quiet)
     if names := [name for name, result in probed.items() if result.outcome == "leak"]:
         message = f"A random split of these stories would leak through: {', '.join(names)}."
         return [Finding("closed", "note", message, "Keep this split when you train elsewhere.")]

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
 from rumorgraph.graphs.splits.grouping import Ties, numbered, numbers
 from rumorgraph.validation.audit.guessers import Guesser, by_category, by_order, by_users
-from rumorgraph.validation.data import edge_index
+from rumorgraph.validation.people import People
 from rumorgraph.validation.trial import Trial
 
 # By probe: what it reads, and the remedy.
@@ -54,7 +53,7 @@ class Clue:
     guess: Guesser
 
 
-def clues(trial: Trial) -> Iterator[Clue]:
+def clues(trial: Trial, people: People) -> Iterator[Clue]:
     """Those that the data has, with more than one value."""
     targets, used = trial.targets, trial.used
 
@@ -71,9 +70,8 @@ def clues(trial: Trial) -> Iterator[Clue]:
             yield Clue(name, by_category(values))
     if varies(size := numbers(targets["size"])):
         yield Clue("size", by_order(size))
-    shared = shared_users(trial)[0]
-    if (shared[used].sum(axis=0) > 1).any():
-        yield Clue("user", by_users(shared, numbered(targets["user_id"])))
+    if (people.shared[used].sum(axis=0) > 1).any():
+        yield Clue("user", by_users(people.shared, numbered(targets["user_id"])))
     if len(np.unique((same := same_story(trial))[used])) < len(used):
         yield Clue("duplicate", by_category(same))
 
@@ -84,53 +82,22 @@ def same_story(trial: Trial) -> np.ndarray:
     return (Ties.by_key(trial.targets, "claim:") | trial.copies).groups(among)
 
 
-def user_columns(trial: Trial) -> dict[str, pa.ChunkedArray]:
-    """The user of each node, for the types of node that have one."""
-    found = {}
-    for kind in trial.graphs.spec.nodes:
-        column, nodes = (
-            "id" if kind.identifies == "user" else "user_id",
-            trial.shard.nodes[kind.name],
-        )
-        if column in nodes.column_names:
-            found[kind.name] = nodes[column].cast(pa.string())
-    return found
-
-
-def shared_users(trial: Trial) -> tuple[csr_array, pa.Array]:
-    """Who took part in what: a row for each target and a column for each of the users."""
-    spec, shard = trial.graphs.spec, trial.shard
-    pairs = [(np.arange(len(trial.targets)), trial.targets["user_id"])]
-    people = user_columns(trial)
-    pairs += [(trial.owners(name), users) for name, users in people.items()]
-    # In one large graph, a target's users are also its neighbours of other types.
-    for relation in shard.edges:
-        for end, other in ((0, relation[2]), (1, relation[0])):
-            if (own := relation[2 * end]) == spec.target != other and other in people:
-                index = edge_index(shard, relation)
-                pairs.append((trial.owners(own)[index[end]], people[other].take(index[1 - end])))
-    owner = np.concatenate([owners for owners, _ in pairs])
-    chunks = [chunk for _, users in pairs for chunk in users.chunks]
-    users = pa.chunked_array(chunks, pa.string()).combine_chunks().dictionary_encode()
-    user = np.asarray(users.indices.fill_null(-1))
-    known = (owner >= 0) & (user >= 0)
-    shape = len(trial.targets), len(users.dictionary)
-    matrix = csr_array((np.ones(known.sum(), bool), (owner[known], user[known])), shape=shape)
-    return matrix.astype(float), users.dictionary
-
-
 def _ids(trial: Trial) -> Iterator[pa.ChunkedArray]:
     """Each target's own id, its author's, and that of its first post."""
     yield trial.targets["target_id"]
     yield trial.targets["user_id"]
-    for kind in trial.graphs.spec.nodes:
-        nodes = trial.shard.nodes[kind.name]
-        if kind.identifies == "post" and "user_id" in nodes.column_names:
-            rows = np.flatnonzero(nodes["user_id"].is_valid())  # a news root is no post
-            owners, first = np.unique(trial.owners(kind.name)[rows], return_index=True)
-            chosen = np.full(len(trial.targets) + 1, -1)
-            chosen[owners] = rows[first]
-            yield nodes["id"].take(pa.array(chosen[:-1], mask=chosen[:-1] < 0))
+    for kind in (kind for kind in trial.graphs.spec.nodes if kind.identifies == "post"):
+        owners, ids = [], []
+        for batch in trial.batches():
+            nodes = batch.nodes[kind.name].rows
+            if "user_id" in nodes.column_names:
+                rows = np.flatnonzero(nodes["user_id"].is_valid())  # a news root is no post
+                own, first = np.unique(trial.owners(batch, kind.name)[rows], return_index=True)
+                owners.append(own)
+                ids.append(nodes["id"].take(rows[first]).combine_chunks())
+        if owners:
+            places = pc.index_in(np.arange(len(trial.targets)), pa.array(np.concatenate(owners)))
+            yield pa.chunked_array(ids).take(places)
 
 
 def _id_order(ids: pa.ChunkedArray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Checks of what the graphs hold: copies, the verdict itself, and gaps that differ by class."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -39,7 +40,7 @@ def copies(trial: Trial) -> Iterator[Finding]:
 
 
 def verdicts(trial: Trial, contrast: Contrast) -> Iterator[Finding]:
-    targets, spec = trial.targets, trial.graphs.spec
+    targets = trial.targets
     worded = _flags(pc.match_substring_regex(targets["text"], VERDICT_WORDS))
     if contrast.differs(worded, 2):
         yield Finding(
@@ -50,9 +51,10 @@ def verdicts(trial: Trial, contrast: Contrast) -> Iterator[Finding]:
             "Replace such texts with the story as it spread, or leave those stories out.",
         )
     linked = _citing(targets["text"])
-    for kind in spec.nodes:
-        owner = trial.owners(kind.name)
-        linked[owner[(owner >= 0) & (_citing(trial.shard.nodes[kind.name]["text"]) > 0)]] = 1
+    for batch in trial.batches():
+        for name, nodes in batch.nodes.items():
+            owner = trial.owners(batch, name)
+            linked[owner[(owner >= 0) & (_citing(nodes.rows["text"]) > 0)]] = 1
     if count := int(linked[trial.used].sum()):
         yield Finding(
             "factcheck_link",
@@ -96,17 +98,22 @@ def _gaps(trial: Trial) -> Iterator[tuple[str, np.ndarray]]:
     """For each value that can be unknown, the share of each target's nodes that lack it."""
     for name in ("time", "text"):
         yield f"The story's {name}", _flags(trial.targets[name].is_null())
+    size = len(trial.targets) + 1  # the first entry takes the nodes of no target
     for kind in trial.graphs.spec.nodes:
-        nodes, owner = trial.shard.nodes[kind.name], trial.owners(kind.name) + 1
-        if "is_repost" in nodes.column_names:  # a repost has no text or counts of its own to lack
-            owner[_flags(nodes["is_repost"]) > 0] = 0
-        sizes = np.bincount(owner, minlength=len(trial.targets) + 1)
-        for feature in kind.features:
-            # What the shape of a graph leaves undefined, such as a root's parent, is no gap.
-            collected = feature.group not in ("timing", "network")
-            if collected and feature.name in nodes.column_names and nodes[feature.name].null_count:
-                lacking = np.bincount(owner, _flags(nodes[feature.name].is_null()), len(sizes))
-                yield feature.name, (lacking / np.maximum(sizes, 1))[1:]
+        # What the shape of a graph leaves undefined, such as a root's parent, is no gap.
+        collected = [f.name for f in kind.features if f.group not in ("timing", "network")]
+        sizes = np.zeros(size)
+        lacking: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(size))
+        for batch in trial.batches():
+            nodes, owner = batch.nodes[kind.name].rows, trial.owners(batch, kind.name) + 1
+            if "is_repost" in nodes.column_names:  # it has no text or counts of its own to lack
+                owner[_flags(nodes["is_repost"]) > 0] = 0
+            sizes += np.bincount(owner, minlength=size)
+            for name in collected:
+                if name in nodes.column_names and nodes[name].null_count:
+                    lacking[name] += np.bincount(owner, _flags(nodes[name].is_null()), size)
+        for name, count in lacking.items():
+            yield name, (count / np.maximum(sizes, 1))[1:]
 
 
 def _citing(texts: pa.ChunkedArray) -> np.ndarray:

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from rumorgraph.graphs import Batch, Spec
 from rumorgraph.graphs.splits.grouping import numbers
 from rumorgraph.graphs.splits.options import TEST, TRAIN
 from rumorgraph.validation.audit.findings import Finding
-from rumorgraph.validation.data import edge_index
 from rumorgraph.validation.trial import Trial
 
 MAX_RATIO = 4  # of the commonest class to the rarest
@@ -45,27 +45,15 @@ def balance(trial: Trial) -> Iterator[Finding]:
 
 
 def structure(trial: Trial) -> Iterator[Finding]:
-    spec, shard = trial.graphs.spec, trial.shard
+    spec, graphs, edgeless = trial.graphs.spec, len(trial.graphs), 0
     faults: Counter[str] = Counter()
-    edges = np.zeros(len(shard.graphs), int)
-    for kind in spec.edges:
-        source, target = edge_index(shard, kind.relation)
-        edges += np.diff(shard.offsets(shard.edges[kind.relation]))
-        if not (spec.rooted and spec.homogeneous):
-            continue
-        nodes = shard.nodes[kind.source]
-        size, graph = len(nodes), nodes["graph"].to_numpy()
-        links = coo_array((np.ones(len(source), bool), (source, target)), shape=(size, size))
-        faults["edges from a node to itself"] = int((source == target).sum())
-        if spec.form != "events":
-            faults["repeated edges"] = len(source) - links.tocsr().nnz
-        if spec.tree:
-            part, time = connected_components(links, directed=False)[1], numbers(nodes["time"])
-            faults["nodes cut off from their root"] = int(
-                (part != part[shard.offsets(nodes)[graph]]).sum()
-            )
-            faults["nodes with several parents"] = int((np.bincount(target) > 1).sum())
-            faults["posts earlier than their parent"] = int((time[target] < time[source]).sum())
+    for batch in trial.batches():
+        edges = sum(
+            (np.diff(block.offsets) for block in batch.edges.values()), np.zeros(len(batch))
+        )
+        edgeless += int((edges == 0).sum())
+        if spec.rooted and spec.homogeneous:
+            faults.update(_faults(batch, spec))
     if broken := +faults:
         yield Finding(
             "structure",
@@ -73,11 +61,26 @@ def structure(trial: Trial) -> Iterator[Finding]:
             f"The graphs have {', '.join(f'{n:,} {fault}' for fault, n in broken.items())}.",
             "Check the parents and times in the source. `build` lists what it could repair.",
         )
-    edgeless = int((edges == 0).sum())
-    if edgeless > MAX_EDGELESS * len(edges) and spec.form != "snapshots":  # early ones are empty
+    if edgeless > MAX_EDGELESS * graphs and spec.form != "snapshots":  # early ones are empty
         yield Finding(
             "no_edges",
             "warning",
-            f"{edgeless:,} of {len(edges):,} graphs have no edge.",
+            f"{edgeless:,} of {graphs:,} graphs have no edge.",
             "Collect their replies and reposts, or leave them out with --set min_posts=2.",
         )
+
+
+def _faults(batch: Batch, spec: Spec) -> dict[str, int]:
+    (nodes,), (relation,) = batch.nodes.values(), batch.edges
+    source, target = batch.edge_index(relation, joined=True)
+    size, graph = len(nodes.rows), nodes.rows["graph"].to_numpy()
+    links = coo_array((np.ones(len(source), bool), (source, target)), shape=(size, size))
+    faults = {"edges from a node to itself": (source == target).sum()}
+    if spec.form != "events":
+        faults["repeated edges"] = len(source) - links.tocsr().nnz
+    if spec.tree:
+        part, time = connected_components(links, directed=False)[1], numbers(nodes.rows["time"])
+        faults["nodes cut off from their root"] = (part != part[nodes.offsets[graph]]).sum()
+        faults["nodes with several parents"] = (np.bincount(target) > 1).sum()
+        faults["posts earlier than their parent"] = (time[target] < time[source]).sum()
+    return {fault: int(count) for fault, count in faults.items()}

@@ -40,7 +40,5 @@ class Agnn(Network):
         return self.out(h[pack.items])
 
     def _edges(self, pack: Pack) -> Adjacency:
-        kinds = among.relations(self.layout.spec)
-        index = [pack.edge_index[kind.relation] for kind in kinds]
-        index += [pack.edge_index[kind.relation].flip(0) for kind in kinds if not kind.symmetric]
+        index = [pack.both_ways(kind) for kind in among.relations(self.layout.spec)]
         return Adjacency.looped(torch.cat(index, dim=1), len(pack.x[self.node]))

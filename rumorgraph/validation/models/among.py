@@ -18,12 +18,10 @@ def unsuited(data: Dataset) -> str | None:
 
 
 def adjacency(data: Dataset, kind: EdgeType) -> csr_array:
-    """With every edge in both directions, and none from a node to itself."""
-    rows, size = data.edges[kind.relation].rows, len(data.target)
-    source, target = rows["source"].to_numpy(), rows["target"].to_numpy()
-    weight = np.abs(rows["weight"].fill_null(1).to_numpy()) * (source != target)
-    matrix = csr_array((weight.astype(np.float32), (source, target)), (size, size))
-    return matrix if kind.symmetric else matrix + matrix.T
+    """A row for each receiver and a column for each sender, with no edge from a node to itself."""
+    (sender, receiver), weight = data.messages(kind)
+    weight, size = np.abs(weight) * (sender != receiver), len(data.target)
+    return csr_array((weight.astype(np.float32), (receiver, sender)), (size, size))
 
 
 def averaging(matrix: csr_array) -> csr_array:

@@ -14,7 +14,7 @@ State = dict[str, np.ndarray]  # numbers and strings only: saving a model never 
 @dataclass(frozen=True)
 class Settings:
     epochs: int = 100
-    device: str = "cpu"
+    device: str = "auto"
 
 
 class Model(ABC):
@@ -30,6 +30,11 @@ class Model(ABC):
     def unsuited(cls, data: Dataset) -> str | None:
         """Why the model cannot learn from this data, as in "it needs trees"."""
         return None
+
+    @classmethod
+    def training_bytes(cls, data: Dataset) -> float:
+        """About how many bytes training takes besides the data. Too many are refused at once."""
+        return 0
 
     @abstractmethod
     def fit(self, data: Dataset, seed: int) -> None:

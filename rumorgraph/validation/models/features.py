@@ -21,6 +21,10 @@ class Features(ArrayModel):
         featureless = data.spec.target and not data.nodes[data.spec.target].columns
         return "the nodes to score have no features" if featureless else None
 
+    @classmethod
+    def training_bytes(cls, data: Dataset) -> float:
+        return max(nodes.x.nbytes + 40 * len(nodes.x) for nodes in data.nodes.values())
+
     def fit(self, data: Dataset, seed: int) -> None:
         boosted = GradientBoostingClassifier(
             n_estimators=ROUNDS,

@@ -27,6 +27,5 @@ class Gbad(Unsupervised):
 
 
 def _forest(data: Dataset) -> Forest:
-    (nodes,), (edges,) = data.nodes.values(), data.edges.values()
-    ends = np.array([edges.rows[end].to_numpy() for end in ("source", "target")])
-    return Forest(nodes.rows["name"], nodes.graph, ends + nodes.offsets[edges.graph])
+    (nodes,), (relation,) = data.nodes.values(), data.edges
+    return Forest(nodes.rows["name"], nodes.graph, data.edge_index(relation))

@@ -47,5 +47,5 @@ class Gcnfn(Homogeneous):
         if not self.edge.symmetric:
             flags = torch.cat([nn.functional.pad(flags, (0, 1), value=back) for back in (0, 1)])
         size = len(pack.x[self.node])
-        edges = Adjacency.looped(self.both_ways(pack), size)
+        edges = Adjacency.looped(pack.both_ways(self.edge), size)
         return edges, nn.functional.pad(flags, (0, 0, 0, size))[edges.order]  # a loop has no flag

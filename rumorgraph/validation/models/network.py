@@ -7,11 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rumorgraph.errors import InputError
 from rumorgraph.validation.data import Dataset, Layout
+from rumorgraph.validation.devices import running, usable_device
 from rumorgraph.validation.models.base import Model, Settings, State
-from rumorgraph.validation.packing import Pack, pack_all
+from rumorgraph.validation.packing import MAX_ROWS, Pack, pack_all
 from rumorgraph.validation.training import infer, train
+
+_TORCH_BYTES, _EDGE_BYTES, _UNIT_BYTES = 300e6, 100, 48  # as measured
 
 
 class Network(Model, nn.Module):
@@ -24,13 +26,16 @@ class Network(Model, nn.Module):
 
     def __init__(self, layout: Layout, settings: Settings) -> None:
         super().__init__(layout, settings)
-        try:
-            torch.zeros(1, device=settings.device).item()
-        except (RuntimeError, AssertionError, ImportError) as error:
-            cause = str(error).split("\n")[0].split(". ")[0]
-            raise InputError(
-                f"The device {settings.device!r} cannot be used: {cause}. Try --device cpu."
-            ) from None
+        self.device = usable_device(settings.device)
+
+    @classmethod
+    def training_bytes(cls, data: Dataset) -> float:
+        """Torch, a packed copy of the data, and the layers' outputs for the largest batch."""
+        nodes = sum(np.diff(part.offsets) for part in data.nodes.values())
+        edges = sum(np.diff(part.offsets) for part in data.edges.values())
+        packed = sum(part.x.nbytes for part in data.parts.values()) + _EDGE_BYTES * np.sum(edges)
+        largest = max(np.max(nodes + edges / 16), MAX_ROWS / 4)
+        return float(_TORCH_BYTES + packed + largest * cls.hidden * _UNIT_BYTES)
 
     @abstractmethod
     def build(self) -> None: ...
@@ -49,15 +54,19 @@ class Network(Model, nn.Module):
         """The number of columns of `pack.x[node_type]`."""
         return max(self.layout.widths[f"nodes.{node_type}"], 1)
 
+    def packs(self, data: Dataset, targets: np.ndarray, size: int | None = None) -> list[Pack]:
+        """The batches that `forward` takes, with at most `size` graphs' targets in each."""
+        return pack_all(data, targets, self.device, size)
+
     def fit(self, data: Dataset, seed: int) -> None:
-        with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay as they were
-            torch.manual_seed(seed)
+        with running(self.device, seed):
             self.build()
-            self.to(self.settings.device)
+            self.to(self.device)
             train(self, data, seed)
 
     def predict(self, data: Dataset, targets: np.ndarray) -> np.ndarray:
-        found = infer(self, pack_all(data, targets, self.settings.device))
+        with running(self.device):
+            found = infer(self, self.packs(data, targets))
         return found.cpu().double().softmax(dim=1).numpy()
 
     def state(self) -> State:
@@ -66,7 +75,7 @@ class Network(Model, nn.Module):
     def restore(self, state: State) -> None:
         self.build()
         self.load_state_dict({name: torch.from_numpy(value) for name, value in state.items()})
-        self.to(self.settings.device)
+        self.to(self.device)
 
 
 class Homogeneous(Network):
@@ -80,8 +89,3 @@ class Homogeneous(Network):
     @classmethod
     def unsuited(cls, data: Dataset) -> str | None:
         return None if data.spec.homogeneous else "it needs one type of node and one of edge"
-
-    def both_ways(self, pack: Pack) -> Tensor:
-        """The edges, followed by their reverses unless those are stored too."""
-        index = pack.edge_index[self.edge.relation]
-        return index if self.edge.symmetric else torch.cat([index, index.flip(0)], dim=1)

@@ -1,8 +1,7 @@
 """DOMINANT (Ding et al. 2019) and CoLA (Liu et al. 2021), as PyGOD's networks."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -11,6 +10,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor, nn
 
 from rumorgraph.validation.data import Dataset
+from rumorgraph.validation.devices import running, usable_device
 from rumorgraph.validation.models import among
 from rumorgraph.validation.models.unsupervised import Unsupervised
 
@@ -33,6 +33,10 @@ class Outliers(Unsupervised):
     def unsuited(cls, data: Dataset) -> str | None:
         return among.unsuited(data)
 
+    @cached_property
+    def device(self) -> str:
+        return usable_device(self.settings.device)
+
     @abstractmethod
     def network(self, width: int) -> nn.Module: ...
 
@@ -42,8 +46,8 @@ class Outliers(Unsupervised):
 
     def learn(self, data: Dataset, seed: int) -> None:
         blocks = self._blocks(data)
-        with _seeded(seed):
-            network = self.network(blocks[0][1].shape[1]).to(self.settings.device)
+        with running(self.device, seed):
+            network = self.network(blocks[0][1].shape[1]).to(self.device)
             optimizer = torch.optim.Adam(network.parameters(), 4e-3)
             for index in torch.randint(len(blocks), (self.settings.epochs,)).tolist():
                 optimizer.zero_grad()
@@ -53,17 +57,17 @@ class Outliers(Unsupervised):
 
     def oddness(self, data: Dataset) -> np.ndarray:
         blocks, scores = self._blocks(data), np.zeros(len(data.target))
-        with _seeded(0), torch.no_grad():
+        with running(self.device), torch.no_grad():
             network = self.network(blocks[0][1].shape[1])
             network.load_state_dict({n: torch.tensor(self.learnt[n]) for n in network.state_dict()})
-            network.to(self.settings.device).eval()
+            network.to(self.device).eval()
             for nodes, x, edges in blocks:
                 scores[nodes] = self.errors(network, x, edges).cpu().numpy()
         return scores
 
     def _blocks(self, data: Dataset) -> list[Block]:
-        matrix, x = among.merged(data), data.nodes[str(data.spec.target)].x
-        order, device = reverse_cuthill_mckee(matrix, True), self.settings.device
+        matrix, x = among.merged(data).T.tocsr(), data.nodes[str(data.spec.target)].x
+        order, device = reverse_cuthill_mckee(matrix + matrix.T, True), self.device
         return [
             (
                 nodes,
@@ -98,10 +102,3 @@ class Cola(Outliers):
             return nn.functional.softplus(-own) + nn.functional.softplus(other)
         contrasts = [network(x, edges) for _ in range(ROUNDS)]
         return torch.stack([other - own for own, other in contrasts]).mean(dim=0).flatten()
-
-
-@contextmanager
-def _seeded(seed: int) -> Iterator[None]:
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        yield

@@ -87,6 +87,6 @@ class PcGnn(Network):
             blocks += [mean, shares, np.log1p(seen), np.log1p(degree)[:, None]]
             degrees += degree
         self._inputs, self._degrees = (
-            torch.tensor(values, dtype=torch.float32, device=self.settings.device)
+            torch.tensor(values, dtype=torch.float32, device=self.device)
             for values in (np.hstack(blocks), degrees)
         )

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy.sparse import csr_matrix, hstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -13,6 +14,7 @@ from rumorgraph.validation.models.linear import fit_linear, probabilities
 
 MAX_CHARACTERS = 2000  # of a story
 MAX_POSTS = 100  # of those that follow it
+_CHARACTER_BYTES = 70  # each starts four runs, which are counted, weighted and copied
 # The ways of reading. Runs of characters serve misspellings, hashtags and scripts without spaces.
 _READINGS: dict[str, dict[str, Any]] = {
     "words": {"ngram_range": (1, 2), "token_pattern": r"\w{1,30}"},
@@ -31,6 +33,11 @@ class Text(ArrayModel):
     def unsuited(cls, data: Dataset) -> str | None:
         worded = sum(any(map(str.isalnum, text)) for text in own_texts(data, data.train))
         return None if worded >= len(data.train) / 10 else "the stories have no text"
+
+    @classmethod
+    def training_bytes(cls, data: Dataset) -> float:
+        lengths = np.asarray(pc.utf8_length(data.text).fill_null(0))[data.y >= 0]
+        return float(_CHARACTER_BYTES * np.minimum(lengths, MAX_CHARACTERS).sum())
 
     def fit(self, data: Dataset, seed: int) -> None:
         known = np.concatenate([data.train, data.val])

@@ -60,7 +60,7 @@ class Gcn(Rooted):
         return nn.Linear(width, self.hidden)
 
     def edges(self, pack: Pack) -> Adjacency:
-        edges = Adjacency.looped(self.both_ways(pack), len(pack.x[self.node]))
+        edges = Adjacency.looped(pack.both_ways(self.edge), len(pack.x[self.node]))
         edges.weight = edges.normalised(edges.weight)
         return edges
 
@@ -73,7 +73,7 @@ class Gat(Rooted):
         return Attention(width, self.hidden)
 
     def edges(self, pack: Pack) -> Adjacency:
-        return Adjacency.looped(self.both_ways(pack), len(pack.x[self.node]))
+        return Adjacency.looped(pack.both_ways(self.edge), len(pack.x[self.node]))
 
     def convolve(self, layer: nn.Module, x: Tensor, edges: Adjacency) -> Tensor:
         return layer(x, edges)
@@ -85,7 +85,7 @@ class Sage(Rooted):
 
     def edges(self, pack: Pack) -> Adjacency:
         size = len(pack.x[self.node])
-        return Adjacency.mean(self.both_ways(pack), size, size)
+        return Adjacency.mean(pack.both_ways(self.edge), size, size)
 
     def convolve(self, layer: nn.Module, x: Tensor, edges: Adjacency) -> Tensor:
         return layer(torch.cat([x, edges(x)], dim=1))

@@ -20,7 +20,7 @@ def render(validation: Validation, origin: Origin, added: Sequence[Section] = ()
         funnel_section(trial, origin),
         *class_sections(trial),
         *score_sections(validation),
-        *drawing_sections(trial),
+        *drawing_sections(trial, validation.people),
         *added,
     ]
     unsure = result["no_score"] or not result["probes"]

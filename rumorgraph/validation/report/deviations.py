@@ -6,7 +6,7 @@ from typing import Any
 
 from rumorgraph.graphs import GraphSet
 from rumorgraph.validation.anomalies import Forest, Path
-from rumorgraph.validation.data import edge_index, joined
+from rumorgraph.validation.data import joined
 from rumorgraph.validation.report import charts
 from rumorgraph.validation.report.blocks import Figure, Section, Table
 
@@ -26,7 +26,7 @@ def ranking(graphs: GraphSet) -> dict[str, Any]:
     """The `norms`, and the most unusual stories, `ranked`. It needs no labels."""
     shard = joined(graphs)
     (nodes,) = shard.nodes.values()
-    edges = edge_index(shard, graphs.spec.edges[0].relation)
+    edges = graphs.encode(shard).edge_index(graphs.spec.edges[0].relation, joined=True)
     forest = Forest(nodes["name"], nodes["graph"].to_numpy(), edges)
     norms = forest.norms()
     found = zip(shard.graphs["story_id"].to_pylist(), forest.anomalies(norms), strict=True)

@@ -7,11 +7,10 @@ import networkx as nx
 import numpy as np
 import pyarrow as pa
 
+from rumorgraph.graphs import Relation
 from rumorgraph.graphs.splits.grouping import numbers
 from rumorgraph.graphs.splits.options import TRAIN
-from rumorgraph.graphs.targets import codes
-from rumorgraph.validation.audit.clues import shared_users, user_columns
-from rumorgraph.validation.data import edge_index
+from rumorgraph.validation.people import People
 from rumorgraph.validation.report import charts
 from rumorgraph.validation.report.blocks import Figure, Section
 from rumorgraph.validation.trial import Trial
@@ -22,24 +21,23 @@ MAX_USERS = 300
 MAX_LINES = 1500
 
 
-def drawing_sections(trial: Trial) -> Iterator[Section]:
+def drawing_sections(trial: Trial, people: People) -> Iterator[Section]:
     if cascades := list(_cascades(trial)):
         advice = (
             "Larger than most of their class. The big dot is the root; faint lines are follows."
         )
         yield Section("A few cascades", [advice, *cascades])
-    if network := list(_follow_network(trial)):
+    if network := list(_follow_network(trial, people)):
         yield Section("The follow network", network)
 
 
 def _cascades(trial: Trial) -> Iterator[Figure]:
-    spec, shard = trial.graphs.spec, trial.shard
+    spec = trial.graphs.spec
     kinds = [kind for kind in spec.edges if kind.source == kind.target == spec.nodes[0].name]
     if spec.target or not spec.rooted or not kinds:
         return
-    edges = shard.edges[kinds[0].relation]
-    sizes, starts = np.diff(shard.offsets(shard.nodes[kinds[0].source])), shard.offsets(edges)
-    target = codes(shard.graphs["story_id"], trial.targets["target_id"].combine_chunks())
+    found = [(np.diff(b.nodes[kinds[0].source].offsets), b.target) for b in trial.batches()]
+    sizes, target = map(np.concatenate, zip(*found, strict=True))
     y = np.append(trial.labels[0], -1)[target]
     each = max(DRAWN // max(len(trial.classes), 1), 1)
     for label, (name, colour) in enumerate(charts.colours(trial.classes).items()):
@@ -47,12 +45,21 @@ def _cascades(trial: Trial) -> Iterator[Figure]:
         graphs = graphs[np.argsort(sizes[graphs], kind="stable")]
         places = (np.linspace(0.9, 0.75, each) * len(graphs)).astype(int)
         for graph in graphs[np.unique(places)] if len(graphs) else ():
-            own = edges.slice(starts[graph], starts[graph + 1] - starts[graph])
+            own = _edges_of(trial, kinds[0].relation, graph)
             cut = f", the first {MAX_NODES} drawn" if sizes[graph] > MAX_NODES else ""
             text = (trial.targets["text"][target[graph]].as_py() or "")[:1000]
             figure = Figure(f"{name}: {sizes[graph]:,} nodes{cut}", 220, 220, shorten(text, 140))
             _draw_cascade(figure, own, min(sizes[graph], MAX_NODES), colour)
             yield figure
+
+
+def _edges_of(trial: Trial, relation: Relation, graph: int) -> pa.Table:
+    for batch in trial.batches():
+        if graph < len(batch):
+            break
+        graph -= len(batch)
+    edges = batch.edges[relation]
+    return edges.rows[edges.offsets[graph] : edges.offsets[graph + 1]]
 
 
 def _draw_cascade(figure: Figure, edges: pa.Table, size: int, colour: str) -> None:
@@ -68,16 +75,15 @@ def _draw_cascade(figure: Figure, edges: pa.Table, size: int, colour: str) -> No
         figure.draw("circle", cx=x, cy=y, r=3 if node else 6, fill=colour, stroke="white")
 
 
-def _follow_network(trial: Trial) -> Iterator[Figure]:
+def _follow_network(trial: Trial, people: People) -> Iterator[Figure]:
     """The users with most follows, coloured by what they shared among the training stories."""
-    shared, users = shared_users(trial)
-    pairs = _follows(trial, users)
+    shared, pairs = people.shared, people.follows.T
     if not len(pairs) or len(trial.classes) < 2:
         return
     worst = trial.classes.index("false") if "false" in trial.classes else len(trial.classes) - 1
     train = np.flatnonzero(trial.sides[0] == TRAIN)
     total, bad = shared[train].sum(axis=0), shared[train].T @ (trial.labels[0, train] == worst)
-    degree = np.bincount(pairs.ravel(), minlength=len(users))
+    degree = np.bincount(pairs.ravel(), minlength=len(total))
     kept = np.lexsort((-degree, (total == 0) | (degree == 0)))[:MAX_USERS]
     network = nx.Graph(pairs[np.isin(pairs, kept).all(axis=1)].tolist())
     if not network:
@@ -100,21 +106,6 @@ def _follow_network(trial: Trial) -> Iterator[Figure]:
         radius = float(min(3 + total[user] ** 0.5, 9))
         figure.draw("circle", cx=x, cy=y, r=radius, fill=fill, stroke=charts.GREY, stroke_width=0.5)
     yield figure
-
-
-def _follows(trial: Trial, users: pa.Array) -> np.ndarray:
-    """Pairs of positions in `users`, from relations and edge flags named `follows`."""
-    people = {name: codes(ids, users) for name, ids in user_columns(trial).items()}
-    pairs = [np.empty((0, 2), int)]
-    for (source, name, target), rows in trial.shard.edges.items():
-        flagged = "follows" in rows.column_names
-        if (flagged or name == "follows") and source in people and target in people:
-            index = edge_index(trial.shard, (source, name, target))
-            found = np.array([people[source][index[0]], people[target][index[1]]]).T
-            pairs.append(found[numbers(rows["follows"]) > 0] if flagged else found)
-    low, high = np.sort(np.concatenate(pairs), axis=1).T
-    keys = np.unique((low * len(users) + high)[(low >= 0) & (low < high)])
-    return np.array(np.divmod(keys, max(len(users), 1))).T
 
 
 def _laid_out(figure: Figure, size: int, pairs: np.ndarray) -> np.ndarray:
