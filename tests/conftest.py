@@ -7,6 +7,13 @@ from click.testing import CliRunner
 from benchmarks.data import real_data
 from rumorgraph import Workspace
 from rumorgraph.cli import main
+from tests.extras import hide_all_but
+
+
+def pytest_configure(config):
+    """Quick tests see only what `make test` installs, however much more is installed here."""
+    if "not real" in config.option.markexpr:
+        hide_all_but("dev")
 
 
 class Cli:

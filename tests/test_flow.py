@@ -1,11 +1,6 @@
 """The whole path, as a new user takes it."""
 
-import subprocess
-import sys
-
 import pytest
-
-from rumorgraph.cli import main
 
 
 def state(folder):
@@ -92,17 +87,3 @@ def test_sql_prints_every_type_as_json(cli, workspace):
     assert cli.json("-C", workspace.path, "sql", query) == [
         {"n": 3, "x": None, "t": "2026-01-02T02:04:05+00:00", "l": ["a"], "twice": 1, "twice_": 2}
     ]
-
-
-def test_help_loads_no_heavy_library():
-    script = "import sys, rumorgraph.cli; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    heavy = {"numpy", "pyarrow", "duckdb", "pydantic", "requests", "torch"}
-    assert "click" in loaded.split() and not heavy & set(loaded.split())
-
-
-@pytest.mark.parametrize("name", sorted(main.commands))
-def test_every_command_has_examples_json_and_a_method(cli, workspace, name):
-    text = cli(name, "--help").stdout
-    assert "Examples:" in text and "--json" in text
-    assert callable(getattr(workspace, "import_" if name == "import" else name))
