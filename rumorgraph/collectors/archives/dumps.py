@@ -25,10 +25,13 @@ class Piece:
     size: int
     is_last: bool = False
 
-    def read(self) -> bytes:
-        with self.file.open("rb") as file:
+    def lines(self) -> Iterator[bytes]:
+        with self.file.open("rb", buffering=1 << 20) as file:
+            left = self.size
             file.seek(self.start)
-            return file.read(self.size)
+            while left and (line := file.readline(left)):
+                left -= len(line)
+                yield line
 
     def discard(self) -> None:
         if self.file != self.path:

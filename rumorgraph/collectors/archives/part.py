@@ -188,7 +188,7 @@ class blaming:
         pass
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if isinstance(error, ValueError | OverflowError | RecursionError | EOFError):
+        if isinstance(error, ValueError | OverflowError | RecursionError | EOFError | MemoryError):
             raise InputError(
                 f"Cannot read {self.place}: {str(error)[:300].rstrip('.')}. "
                 "Check the format, or get a whole copy of the file."

@@ -5,7 +5,6 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache
-from io import BytesIO
 from pathlib import Path
 
 import msgspec
@@ -25,7 +24,6 @@ from rumorgraph.tabular import BadRow
 
 _MEMORY = "300MB"  # the rest spills to disk, so that a dump of any length takes under 1 GB
 _MOST_BAD = 20_000  # lines of one piece
-_MORE = re.compile(rb"\S").search
 _ON_X = re.compile(r"https?://(\w+\.)?(twitter\.com|x\.com|t\.co)/")
 # X cuts long texts in the middle of an emoji, which leaves half of its escape.
 _HALF_EMOJI = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
@@ -65,7 +63,7 @@ def read(job: Job) -> None:
     lines: Counter[Path] = Counter()
     todo = (piece for path in paths for piece in pieces(job, path))
     with closing(Cascades(job, explicit=False)) as cascades:
-        for piece, found, placing in job.in_shards(_parse, todo, "Reading the dump"):
+        for piece, found, placing in job.in_shards(parse_piece, todo, "Reading the dump"):
             piece.discard()
             for row in found.bad:
                 row.line += lines[piece.path]
@@ -78,26 +76,28 @@ def read(job: Job) -> None:
         cascades.finish()
 
 
-def _parse(shard: Shard, piece: Piece) -> tuple[Piece, _Lines, Path]:
-    shard.remember(content := piece.read())
+def parse_piece(shard: Shard, piece: Piece) -> tuple[Piece, _Lines, Path]:
     try:
-        found = _parse_lines(piece, content, careful=False)
+        found = _parse_lines(shard, piece, careful=False)
     except (pa.ArrowInvalid, OverflowError):
-        found = _parse_lines(piece, content, careful=True)
+        found = _parse_lines(shard, piece, careful=True)
     shard.add_tables(found.tables)
     shard.counted += found.counted
     placing = shard.hand_over(_placing(found.tables["posts"]))
     return piece, _Lines(found.count, bad=found.bad), placing
 
 
-def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Lines:
+def _parse_lines(shard: Shard, piece: Piece, *, careful: bool) -> _Lines:
     """`careful` tries each line alone, to find one with a value that no column can hold."""
     found, parsed = _Lines(), Parsed()
-    stream = BytesIO(content)
-    for found.count, line in enumerate(stream, 1):
-        line = line.removeprefix(b"\xef\xbb\xbf").lstrip()
+    last, is_bad = b"", False
+    for found.count, line in enumerate(piece.lines(), 1):
+        shard.remember(line)
+        if not (line := line.removeprefix(b"\xef\xbb\xbf").lstrip()):
+            continue
+        last, is_bad = line, False
         if not line.startswith((b"{", b"[{")):
-            found.counted["error lines skipped"] += bool(line)
+            found.counted["error lines skipped"] += 1
             continue
         try:
             if careful:
@@ -105,9 +105,7 @@ def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Lines:
                 alone.tables()
             _add_line(parsed, line, found.counted)
         except (ValueError, OverflowError, RecursionError) as error:
-            if piece.is_last and _is_cut(line) and not _MORE(content, stream.tell()):
-                found.counted["cut last lines skipped"] += 1
-                continue
+            is_bad = True
             problem = f"it is not a page or a post of X's API ({str(error)[:200]})"
             cells = {"content": line.decode(errors="backslashreplace").strip()}
             found.bad.append(BadRow(piece.path, found.count, None, problem, cells))
@@ -116,6 +114,9 @@ def _parse_lines(piece: Piece, content: bytes, *, careful: bool) -> _Lines:
                     f"{piece.path} has many lines that are not of X's API ({error}). "
                     "Check the format: a dump has one page or one post on each line."
                 ) from None
+    if piece.is_last and is_bad and _is_cut(last):
+        found.bad.pop()
+        found.counted["cut last lines skipped"] += 1
     found.tables = parsed.tables()
     return found
 

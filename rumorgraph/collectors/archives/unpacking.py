@@ -1,5 +1,7 @@
 """Archives as downloaded, unpacked to a scratch folder that no member can leave."""
 
+import bz2
+import errno
 import gzip
 import io
 import lzma
@@ -8,24 +10,32 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from rumorgraph.collectors.archives.options import ImportOptions
 from rumorgraph.errors import InputError
 from rumorgraph.progress import track
 
-MAX_MEMBERS = 10_000_000
 MAX_DEPTH = 2  # RumourEval 2019 comes as zip files inside a tar file
+MAX_FOLDERS = 64  # above one member
+MAX_HEADER = 1 << 20  # bytes
+FREE_MEMBERS = 50_000  # and one more for every MEMBER_BYTES of the archive
+MEMBER_BYTES = 16
 
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
+_IS_JUNK = re.compile(r"(^|/)(\._|__MACOSX/)").search  # half of what macOS packs
+_OPENERS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open,
+}  # fmt: skip
 # zipfile raises RuntimeError for a password, and NotImplementedError for an unknown method.
 _DAMAGED = (
-    tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError,
-    RuntimeError,
+    tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, RuntimeError,
+    ValueError, OverflowError, OSError,
 )  # fmt: skip
+_OF_THE_DISK = (errno.ENOSPC, errno.EFBIG, errno.EIO, errno.EACCES, errno.EROFS)
 
 
 def readable(paths: Sequence[Path], scratch: Path) -> dict[Path, Path]:
@@ -72,7 +82,30 @@ def _intact(path: Path) -> Iterator[None]:
     try:
         yield
     except _DAMAGED as error:
-        raise InputError(f"Cannot unpack {path}: {error}. Download it again.") from error
+        if isinstance(error, OSError) and error.errno in _OF_THE_DISK:
+            raise
+        raise InputError(f"Cannot unpack {path}: {str(error)[:300]}. Download it again.") from error
+
+
+class _InSmallReads(io.BufferedReader):
+    """tarfile reads a header into memory, whatever size it claims."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is None or not 0 <= size <= MAX_HEADER:
+            raise tarfile.ReadError(f"a member's header is over the limit of {MAX_HEADER >> 20} MB")
+        return super().read(size)
+
+
+@contextmanager
+def _tar(path: Path) -> Iterator[tarfile.TarFile]:
+    """Its name may not say how it is compressed: PHEME's .tar.bz2 is gzip."""
+    with path.open("rb") as file:
+        opener = _OPENERS.get(file.read(3), open)
+    with (
+        _InSmallReads(opener(path, "rb")) as plain,
+        tarfile.open(fileobj=plain, mode="r:") as members,
+    ):
+        yield members
 
 
 class _Unpacker:
@@ -91,9 +124,11 @@ class _Unpacker:
         inner = []
         with _intact(self.path):
             for name, content in track(self._files(archive), f"Unpacking {archive.name}"):
+                if _IS_JUNK(name):
+                    continue
                 target = self._target(folder, name)
                 with target.open("wb") as file:
-                    shutil.copyfileobj(content, file)
+                    shutil.copyfileobj(content, file, 1 << 16)
                 if _ARCHIVE.search(name) and not target.name.startswith("."):
                     inner.append(target)
         for path in dict.fromkeys(inner) if depth < MAX_DEPTH else ():
@@ -110,9 +145,10 @@ class _Unpacker:
                     with packed.open(entry) as stream:
                         yield entry.filename, stream
             return
-        with tarfile.open(archive) as members:
-            for member in members:
-                self._admit(1, member.size)
+        with _tar(archive) as members:
+            while member := members.next():
+                members.members.clear()  # type: ignore[attr-defined]  # it would keep them all
+                self._admit(1, abs(member.size))
                 if member.issym() or member.islnk():
                     raise InputError(
                         f"{self.path} holds a link, {member.name!r}, which could lead out of it. "
@@ -125,14 +161,22 @@ class _Unpacker:
         self.members += members
         self.size += size
         self.options.check_unpacked(self.path, self.packed, self.size)
-        if self.members > MAX_MEMBERS:
-            raise InputError(f"{self.path} has over {MAX_MEMBERS:,} members. Unpack it yourself.")
+        if self.members > (limit := FREE_MEMBERS + self.packed // MEMBER_BYTES):
+            raise InputError(
+                f"{self.path} has over {limit:,} members, the limit for its size. "
+                "If you trust it, unpack it yourself and name the folder."
+            )
 
     def _target(self, folder: Path, name: str) -> Path:
         inside = PurePosixPath(name.replace("\\", "/"))
         target = folder.joinpath(*inside.parts)
         if ".." in inside.parts or not inside.parts or not target.is_relative_to(folder):
-            raise InputError(f"{self.path} has a member that would lie outside it: {name!r}.")
+            raise InputError(
+                f"{self.path} has a member that would lie outside it: {name[:200]!r}. "
+                "Get it from a source that you trust."
+            )
+        if len(inside.parts) > MAX_FOLDERS:
+            raise ValueError(f"a member lies deeper than the limit of {MAX_FOLDERS} folders")
         if target.parent not in self.folders:
             target.parent.mkdir(parents=True, exist_ok=True)
             self.folders.add(target.parent)

@@ -1,5 +1,6 @@
 """Workbooks: xlsx, xls and ods. A sheet is held whole, as the rectangle around its cells."""
 
+import lzma
 import re
 import zipfile
 import zlib
@@ -18,7 +19,10 @@ from rumorgraph.tabular.source import Source
 _CELL_MEMORY = 40  # bytes, also for an empty one
 # A cell of an xlsx file that has content, and not just a style.
 _FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]{1,9})(\d{1,12})["'][^<>/]{0,200}>""")
-_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
+_DAMAGED = (
+    zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError,
+    OverflowError, OSError,
+)  # fmt: skip
 
 
 def read(source: Source, layout: Layout) -> Sheet:

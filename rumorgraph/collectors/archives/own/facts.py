@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.collectors.archives.addresses import described, stories_by_url
-from rumorgraph.collectors.archives.job import WEAK, Job, with_constants
+from rumorgraph.collectors.archives.job import Job, with_constants
 from rumorgraph.collectors.archives.own import layouts
 from rumorgraph.collectors.archives.own.reading import batches, columns_of, tables, with_columns
+from rumorgraph.collectors.archives.part import WEAK
 from rumorgraph.collectors.factchecks.ruling import claim_id, fold
 from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import content_id

@@ -20,7 +20,8 @@ from rumorgraph.tabular import Column, Layout
 LICENCE = "none stated; (C) 2019 Arizona Board of Regents"
 _CITATION = (
     'Shu, Mahudeswaran, Wang, Lee, Liu, "FakeNewsNet: A Data Repository with News Content, Social '
-    'Context and Spatiotemporal Information", Big Data 2020. arXiv:1809.01286'
+    'Context and Spatiotemporal Information for Studying Fake News on Social Media", '
+    "Big Data 2020. arXiv:1809.01286"
 )
 _FIRST_CITATION = "Shu, Wang, Liu, arXiv:1712.07709"
 _CLASSES = ("fake", "real")
@@ -173,7 +174,10 @@ def _read_first_version(job: Job, folder: Path) -> None:
     for item in news:
         story, label = f"fakenewsnet2018:{item}", "".join(item.split("_")[1:2])
         if label.lower() not in _CLASSES:
-            raise InputError(f"{folder / 'News.txt'}: {item!r} is not a name like BuzzFeed_Fake_1.")
+            raise InputError(
+                f"{folder / 'News.txt'}: {item!r} is not a name like BuzzFeed_Fake_1. "
+                "Get a whole copy."
+            )
         path = folder / f"{label}NewsContent" / f"{item}-Webpage.json"
         job.count("stories without an article file, kept", not path.is_file())
         bare: dict[str, Any] = {"story_id": story, "kind": "article"}
@@ -204,4 +208,6 @@ def _by_row(path: Path, ids: pa.Array, rows: pa.ChunkedArray) -> pa.Array:
     try:
         return ids.take(rows.to_numpy() - 1)
     except pa.ArrowIndexError as error:
-        raise InputError(f"{path} names a row that News.txt or User.txt lacks: {error}.") from None
+        raise InputError(
+            f"{path} names a row that News.txt or User.txt lacks: {error}. Get a whole copy."
+        ) from None

@@ -8,7 +8,8 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.collectors.archives.job import WEAK, Job, Published
+from rumorgraph.collectors.archives.job import Job, Published
+from rumorgraph.collectors.archives.part import WEAK
 from rumorgraph.collectors.archives.sets.articles import TweetIds, read_article
 from rumorgraph.collectors.archives.sets.trees import add_shares
 from rumorgraph.collectors.social.x.parsed import id_times
@@ -30,7 +31,7 @@ COAID = Published(
     "none stated",
     2021,
 )
-_PASS_MARK = 3  # FakeHealth's authors call a story with a lower rating fake
+_PASS_MARK = 3  # of 5; the set's paper calls a story with a lower rating fake
 
 _COAID_FILE = re.compile(r"(news|claim)(fake|real)covid-19(_tweets|_tweets_replies)?\.csv")
 _ITEMS = Layout({

@@ -41,12 +41,12 @@ def read(job: Job) -> None:
     for source, paths in by_source.items():
         title = f"FakeNewsNet hierarchical propagation networks ({source})"
         job.begin(Published(f"hpn-{source}", title, _CITATION, "none stated", 2019))
-        job.add_shards(_read_trees, cut(paths, size_of), "Reading trees")
+        job.add_shards(read_trees, cut(paths, size_of), "Reading trees")
         job.add_stories([{"story_id": news_id(path.stem), "kind": "article"} for path in paths])
         job.add_labels("veracity", ((news_id(path.stem), path.parent.name[-4:]) for path in paths))
 
 
-def _read_trees(part: Part, paths: list[Path]) -> None:
+def read_trees(part: Part, paths: list[Path]) -> None:
     rows: list[_Row] = []
     for path in paths:
         with blaming(path):

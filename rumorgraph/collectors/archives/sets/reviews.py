@@ -21,7 +21,8 @@ OP_SPAM = Published(
 )
 _YELP_CITATION = (
     'Mukherjee, Venkataraman, Liu, Glance, "What Yelp Fake Review Filter Might Be Doing?", '
-    'ICWSM 2013; Rayana, Akoglu, "Collective Opinion Spam Detection", KDD 2015'
+    'ICWSM 2013; Rayana, Akoglu, "Collective Opinion Spam Detection: Bridging Review Networks '
+    'and Metadata", KDD 2015'
 )
 _ID = Column("id", required=True)
 _METADATA = Layout.of(

@@ -20,14 +20,16 @@ _SETS = {
     2017: Published(
         "rumoureval2017",
         "RumourEval 2017",
-        'Derczynski et al., "SemEval-2017 Task 8: RumourEval", SemEval 2017',
+        'Derczynski et al., "SemEval-2017 Task 8: RumourEval: Determining rumour veracity '
+        'and support for rumours", SemEval 2017',
         "none stated",
         2017,
     ),
     2019: Published(
         "rumoureval2019",
         "RumourEval 2019",
-        'Gorrell et al., "SemEval-2019 Task 7: RumourEval 2019", SemEval 2019',
+        'Gorrell et al., "SemEval-2019 Task 7: RumourEval, Determining Rumour Veracity and '
+        'Support for Rumours", SemEval 2019',
         "none stated",
         2019,
     ),

@@ -67,7 +67,10 @@ class Threads:
         """Read a thread with `read_post`, which gives a file's post id. Returns the story's id."""
         sources = [path for name in _SOURCE_FOLDERS for path in json_files(folder / name)]
         if len(sources) != 1:
-            raise InputError(f"{folder} has {len(sources)} source posts, and a thread needs one.")
+            raise InputError(
+                f"{folder} has {len(sources)} source posts, and a thread needs one. "
+                "Get a whole copy."
+            )
         story = read_post(sources[0])
         self.part.count("repeated stories merged", story in self.stories)
         self.stories[story] = {"story_id": story, "kind": "post", "post_id": story}

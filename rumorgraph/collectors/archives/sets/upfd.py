@@ -1,5 +1,6 @@
 """UPFD's arrays. Ids are zero-padded row numbers, so that an export can restore their order."""
 
+import zlib
 from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile
@@ -9,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from rumorgraph.collectors.archives.job import Job, Published, blaming
+from rumorgraph.collectors.archives.job import Job, Published
+from rumorgraph.collectors.archives.part import blaming
 from rumorgraph.collectors.archives.sets.trees import single_parents
 from rumorgraph.errors import InputError
 from rumorgraph.schema.table import COUNT, TEXT, TIME
@@ -19,6 +21,7 @@ _PROFILE = [
     "verified", "geo_enabled", "followers", "friends", "statuses", "favourites", "listed",
     "created_month", "name_words", "description_words",
 ]  # fmt: skip
+_MOST_COLUMNS = 100_000
 _CELLS = 8_000_000  # of a feature matrix, made dense at once
 
 
@@ -103,7 +106,10 @@ def _id_map(job: Job, stem: str, size: int) -> pa.Array:
     for path in job.find(f"{stem}.json"):
         values = job.json(path, dict[int, int | str])
         if values.keys() != set(range(size)):
-            raise InputError(f"{path} has {len(values):,} nodes, and the graphs have {size:,}.")
+            raise InputError(
+                f"{path} has {len(values):,} nodes, and the graphs have {size:,}. "
+                "Use the map of this set."
+            )
         return pa.array([str(values[node]) or None for node in range(size)], TEXT)
     for path in job.find(f"{stem}.pkl"):
         job.notes.append(
@@ -128,11 +134,17 @@ def _add_features(job: Job, path: Path, stories: pa.Array, nodes: pa.Array) -> N
     name = path.name.removeprefix("new_").removesuffix("_feature.npz")
     try:
         matrix = sparse.csr_array(sparse.load_npz(BytesIO(job.read(path))))
-    except (ValueError, KeyError, EOFError, BadZipFile) as error:
-        raise InputError(f"Cannot read {path} as a SciPy sparse matrix: {error}") from None
+        matrix.check_format()  # SciPy trusts the indices, and would write outside its memory
+    except (ValueError, KeyError, EOFError, BadZipFile, MemoryError, zlib.error) as error:
+        raise InputError(
+            f"Cannot read {path} as a SciPy sparse matrix: {error}. Get a whole copy."
+        ) from None
     size, width = matrix.shape
-    if size != len(nodes) or not width:
-        raise InputError(f"{path} has {size:,} rows, and the graphs have {len(nodes):,} nodes.")
+    if size != len(nodes) or not 0 < width <= _MOST_COLUMNS:
+        raise InputError(
+            f"{path} has {size:,} rows of {width:,} columns. It needs a row for each of the "
+            f"{len(nodes):,} nodes, and at most {_MOST_COLUMNS:,} columns. Use the set's own file."
+        )
     is_profile = name == "profile" and width == len(_PROFILE)
     columns = _PROFILE if is_profile else [str(number) for number in range(width)]
     job.add("feature_sets", [{"dataset": job.dataset, "name": name, "columns": columns}])

@@ -149,7 +149,9 @@ def _add_reposts(part: Part, batch: list[tuple[dict[str, Any], list[_Repost]]]) 
     try:
         times = pc.binary_join_element_wise(pa.array(dates, TEXT), "+08:00", "").cast(TIME)
     except pa.ArrowInvalid as error:
-        raise InputError(f"A repost's date is not as the CED set writes them: {error}") from None
+        raise InputError(
+            f"A repost's date is not as the CED set writes them: {error}. Get a whole copy."
+        ) from None
     ids = pa.array([f"weibo:{repost.mid}" for repost in reposts], TEXT)
     parents = pa.array([f"weibo:{r.parent}" if r.parent else None for r in reposts], TEXT)
     users = pa.array([f"weibo:{repost.uid}" for repost in reposts], TEXT)

@@ -24,6 +24,7 @@ USER_COLUMNS = (
 Row = tuple[Any, ...]
 
 EPOCH_MS = 1_288_834_974_657  # 4 November 2010, from which ids count their time
+_END_OF_TIME = 253_402_300_800_000_000  # microseconds
 _FIRST_TIMED_ID = 10**14  # earlier ids were serial numbers
 
 
@@ -82,7 +83,16 @@ def _columns(table: str, names: tuple[str, ...], rows: Iterable[Row]) -> dict[st
     columns = {}
     for name, values in zip(names, list(zip(*rows, strict=True)) or [()] * len(names), strict=True):
         kind = schema.field(name).type
-        columns[name] = (
-            pa.array(values, pa.string()).cast(TIME) if kind == TIME else pa.array(values, kind)
-        )
+        column = _times(values) if kind == TIME else pa.array(values, kind)
+        if kind == COUNT:  # a negative one would spoil every feature made from it
+            column = pc.if_else(pc.less(column, 0), None, column)
+        columns[name] = column
     return columns
+
+
+def _times(texts: tuple[str | None, ...]) -> pa.Array:
+    times = pa.array(texts, pa.string()).cast(TIME)
+    ends = pc.min_max(times.cast(COUNT).fill_null(0)).as_py().values()
+    if len(times) and not all(0 <= moment < _END_OF_TIME for moment in ends):
+        raise pa.ArrowInvalid("a time is not from the years 1970 to 9999")
+    return times

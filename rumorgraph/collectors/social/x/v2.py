@@ -154,6 +154,8 @@ def add_post(parsed: Parsed, post: Post, seen: str | None) -> str:
     kind = "post" if post.conversation_id in (None, post.id) else "reply"
     parent = quoted = None
     for reference in post.referenced_tweets or post.referenced_posts:
+        if not reference.id:
+            raise ValueError("a referenced post has no id")
         if reference.text is not None:
             add_post(parsed, reference, seen)
         if reference.type == "retweeted":
