@@ -11,7 +11,7 @@ from benchmarks.data import real_data
 from rumorgraph.collectors.factchecks.pages import page_rulings
 from rumorgraph.collectors.factchecks.ruling import Ruling
 from rumorgraph.collectors.stories.walls import MIN_ARTICLE, wall
-from rumorgraph.collectors.web.markup import parse_html
+from rumorgraph.collectors.web.parsing import parse_html
 
 ARTICLES = {
     ("isot-sample", "True.csv"): ("title", "text"),

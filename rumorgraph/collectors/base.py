@@ -50,9 +50,7 @@ class Collector(ABC, Generic[OptionsT]):
     batch_sizes: ClassVar[Mapping[str, int]] = {}  # kind -> the most tasks in one request
     renewed: ClassVar[frozenset[str]] = frozenset()  # kinds that every refresh asks for again
     lane_width: ClassVar[int | None] = None  # the most requests at once in one lane
-    attempts: ClassVar[int | None] = (
-        None  # fewer tries than the recipe's, where many hosts are dead
-    )
+    attempts: ClassVar[int | None] = None  # fewer tries than the recipe's, for dead hosts
 
     def __init__(self, name: str, options: OptionsT, context: Context) -> None:
         """Must be cheap, and must work without credentials or a network."""
@@ -86,7 +84,9 @@ class Collector(ABC, Generic[OptionsT]):
 
     def read(self, job: Job, reply: Reply) -> Page:
         """`parse`, and whatever a family of collectors does to every page."""
-        return self.parse(job, reply)
+        page = self.parse(job, reply)
+        page.screen()
+        return page
 
     def conclude(self, db: Database, scope: Scope) -> Page:
         """Rows that follow from all that a pass has collected."""

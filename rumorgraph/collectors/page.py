@@ -1,16 +1,23 @@
 """What one reply says: rows, outcomes, and what to ask next."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import orjson
 import pyarrow as pa
 
+from rumorgraph.collectors.payloads import MALFORMED, count
 from rumorgraph.schema import TABLES
 from rumorgraph.store import Rows
 from rumorgraph.store.tasks.work import Task
 
 Row = dict[str, Any]
+
+UNREADABLE = "items of an unexpected shape"
+_CHANGED_SHAPE = 5  # this many unreadable items, with no good one, are a fault of the whole reply
 
 
 @dataclass
@@ -44,6 +51,9 @@ class Page:
                 [rows] if isinstance(rows, dict) else map(dict, rows)
             )
 
+    def follow(self, follower: str, followee: str) -> None:
+        self.add("follows", {"follower_id": follower, "followee_id": followee})
+
     def remove(self, table: str, **key: str) -> None:
         """A tombstone. Only for what the service says is gone, never for silence or a failure."""
         self.add(table, key | {"deleted": True})
@@ -51,6 +61,19 @@ class Page:
     def end(self, subject: str, outcome: str, detail: str = "") -> None:
         """Give a task an outcome other than `ok`, such as `deleted` or `not_found`."""
         self.outcomes[subject] = outcome, detail
+
+    @contextmanager
+    def item(self) -> Iterator[None]:
+        """Around the reading of one item of a list: a malformed one is left out and counted."""
+        lists: list[list[Any]] = [self.found, self.tasks, *self.rows.values()]
+        sizes, tables = [len(each) for each in lists], set(self.rows)
+        try:
+            yield
+        except MALFORMED:
+            for each, size in zip(lists, sizes, strict=True):
+                del each[size:]
+            self.rows = {name: rows for name, rows in self.rows.items() if name in tables}
+            self.skipped[UNREADABLE] += 1
 
     def drop(self, posts: set[str]) -> None:
         """Leave these posts out of the tables, and their authors unless another post is theirs."""
@@ -60,16 +83,23 @@ class Page:
         users = [row for row in self.rows.get("users", ()) if row["user_id"] in authors]
         self.rows |= {"posts": kept, "users": users}
 
-    def check(self) -> None:
-        """Raise ValueError or TypeError if a row does not fit its table.
+    def screen(self) -> None:
+        """Make unknown whatever value does not fit its column, or else raise one of MALFORMED.
 
-        Found only at the commit, one such row would hold up the rows of every other reply.
+        Found only at the commit, one such value would hold up the rows of every other reply.
         """
+        if self.skipped[UNREADABLE] >= _CHANGED_SHAPE and not self.found:
+            raise ValueError("no item can be read")
+        orjson.dumps([self.cursor, self.token, self.memo])
+        self.reported = count(self.reported)
         for name, rows in self.rows.items():
             table = TABLES[name]
+            try:
+                pa.array(rows, pa.struct(table.schema))
+            except MALFORMED:
+                rows[:] = [_fitting(row, table.schema) for row in rows]
             if any(row.get(column) is None for row in rows for column in table.key):
                 raise ValueError(f"a row of {name} lacks part of its key")
-            pa.array(rows, pa.struct(table.schema))
 
     def ids(self) -> set[str]:
         """The users and posts that the reply tells of."""
@@ -80,6 +110,16 @@ class Page:
             for column in columns
         }
         return {name for name in named if name} | self.dropped
+
+
+def _fitting(row: Row, schema: pa.Schema) -> Row:
+    fitting = dict(row)
+    for name, value in row.items():
+        try:
+            pa.array([value], schema.field(name).type)
+        except MALFORMED:
+            fitting[name] = None
+    return fitting
 
 
 _ID_COLUMNS = {

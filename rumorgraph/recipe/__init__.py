@@ -1,5 +1,6 @@
 """rumorgraph.toml: what a workspace collects, how it labels, and what it builds and exports."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,11 @@ from rumorgraph.recipe.section import Section
 
 FILE_NAME = "rumorgraph.toml"
 MAX_BYTES = 1 << 20
+MAX_DEPTH = 32
+MAX_WHOLE = 10**15
+
+_KEY = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+[']"""
+_LONG_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY})[ \t]*+){{{MAX_DEPTH + 1}}}").search
 
 # Tables whose keys belong to a platform, format or graph kind, which checks them itself.
 Named = dict[str, dict[str, Any]]
@@ -39,14 +45,30 @@ def read_recipe(path: Path) -> Recipe:
     if path.stat().st_size > MAX_BYTES:
         raise RecipeError(f"{path} is over the limit of {MAX_BYTES >> 20} MB for a recipe.")
     try:
-        values = tomllib.loads(path.read_text("utf-8-sig"))
+        text = path.read_text("utf-8-sig")
+        if _LONG_KEY(text):  # which would take the parser quadratic memory
+            raise RecursionError
+        values = tomllib.loads(text)
+        _check_values(values, 0)
     except UnicodeDecodeError as error:
         raise RecipeError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise RecipeError(f"{path} is not valid TOML: {error}.") from error
     except RecursionError:
-        raise RecipeError(f"{path} is nested too deeply.") from None
+        raise RecipeError(f"{path} is nested deeper than the limit of {MAX_DEPTH}.") from None
+    except ValueError:
+        raise RecipeError(f"{path} has a whole number over the limit of {MAX_WHOLE:,}.") from None
     return Recipe.parse(values, str(path))
+
+
+def _check_values(value: Any, depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, int) and abs(value) > MAX_WHOLE:
+        raise ValueError
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_values(inner, depth + 1)
 
 
 __all__ = ["FILE_NAME", "Recipe", "Section", "read_recipe"]

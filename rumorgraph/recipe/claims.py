@@ -1,34 +1,14 @@
 """The recipe's [claims] table."""
 
 from datetime import date
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import Field, model_validator
 
 from rumorgraph.recipe.section import Section
+from rumorgraph.recipe.values import Domain, Language, WebAddress
 
 WAYBACK = "https://web.archive.org"
-
-
-def _web_address(url: str) -> str:
-    from rumorgraph.urls import host
-
-    if not url.lower().startswith(("http://", "https://")) or host(url) is None:
-        raise ValueError("should be a web address that starts with https:// or http://")
-    return url
-
-
-def _host(name: str) -> str:
-    from rumorgraph.urls import host
-
-    if (found := host(name)) is None:
-        raise ValueError("should be a site's domain, such as politifact.com")
-    return found
-
-
-WebAddress = Annotated[str, AfterValidator(_web_address)]
-Domain = Annotated[str, AfterValidator(_host)]
-Language = Annotated[str, StringConstraints(pattern=r"^[a-zA-Z]{2,3}$", to_lower=True)]
 
 
 class StorySettings(Section):
@@ -36,7 +16,7 @@ class StorySettings(Section):
 
     fetch: bool = True
     """Fetch pages at all. Without it, stories have an address and no text."""
-    delay: float = Field(default=1.0, ge=0)
+    delay: float = Field(default=1.0, ge=0, le=3600)
     """Seconds between requests to one host. A longer Crawl-delay in robots.txt wins."""
     max_cited: int = Field(default=10, ge=0)
     """The most links from the body of a claim's fact-checks to fetch, in their order there."""

@@ -1,23 +1,9 @@
 """The recipe's [collect] table."""
 
-from typing import Annotated
-from urllib.parse import urlsplit
-
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from rumorgraph.recipe.section import Section
-
-
-def _origin(text: str) -> str:
-    parts = urlsplit(text.strip())
-    if parts.scheme not in ("http", "https", "ws", "wss") or not parts.hostname or parts.port == 0:
-        raise ValueError("must be an address such as https://example.org")
-    if parts.username or parts.password:
-        raise ValueError("must not hold a name or password: credentials come from the environment")
-    return text.strip().rstrip("/")
-
-
-Origin = Annotated[str, AfterValidator(_origin)]
+from rumorgraph.recipe.values import Origin
 
 
 class CollectSettings(Section):

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
+import tomli_w
+
 from rumorgraph.sandbox import recipes
 from rumorgraph.sandbox.faults import Faults
 from rumorgraph.sandbox.limits import Limit, Windows
@@ -103,7 +105,7 @@ class Sandbox:
         return recipes.merged(recipes.settings(self.world, self.origin), extra or {})
 
     def recipe(self, extra: Mapping[str, Any] | None = None) -> str:
-        return recipes.toml(self.settings(extra))
+        return tomli_w.dumps(self.settings(extra))
 
     def expire_tokens(self) -> None:
         for service in self.services.values():

@@ -1,6 +1,5 @@
 """The recipe and credentials that point a workspace at a sandbox."""
 
-import json
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
@@ -65,24 +64,3 @@ def merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
         else:
             result[key] = merged(base.get(key, {}), value) if isinstance(value, dict) else value
     return result
-
-
-def toml(table: Mapping[str, Any], path: tuple[str, ...] = ()) -> str:
-    inner = {key: value for key, value in table.items() if isinstance(value, dict)}
-    lines = [f"{_key(key)} = {_value(table[key])}\n" for key in table if key not in inner]
-    header = f"[{'.'.join(path)}]\n" if path and (lines or not inner) else ""
-    own = header + "".join(lines)
-    parts = [own, *(toml(value, (*path, _key(key))) for key, value in inner.items())]
-    return "\n".join(filter(None, parts))
-
-
-def _key(key: str) -> str:
-    return key if key.isidentifier() else json.dumps(key)
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_key(key)} = {_value(value[key])}" for key in value) + "}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_value, value))}]"
-    return value.isoformat() if hasattr(value, "isoformat") else json.dumps(value, default=str)

@@ -1,29 +1,22 @@
 """The verb `collect`, and the loop of searching, labelling and collecting again."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from rumorgraph.errors import InputError, RecipeError, ServiceError
+from rumorgraph.errors import InputError, RecipeError
 from rumorgraph.registry import unknown_name
-from rumorgraph.schema.ids import content_id
-from rumorgraph.store.sql import scalar
 from rumorgraph.store.tasks import tables
+from rumorgraph.workspace import counting
 from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
     from rumorgraph.collectors.base import Scope
     from rumorgraph.collectors.session import Session
-    from rumorgraph.collectors.social.planning.estimate import Progress
-    from rumorgraph.collectors.social.platform import Platform
     from rumorgraph.workspace import Workspace
 
 STAGES = ("claims", "stories", "posts", "follows")
-PILOT_SHARE = 0.25  # of the budget, which a pilot may use however small its sample
-GUARD_PILOT = 100  # stories that `run` tries before it believes that a class has no cascades
 
 _COUNTED = ("claims", "factchecks", "stories", "posts", "users", "follows")
 
@@ -44,6 +37,7 @@ def collect(
     and projects the rest. `live` watches for posts until Ctrl-C, or for `seconds`.
     """
     from rumorgraph.collectors.base import Scope
+    from rumorgraph.collectors.social.pilot import outlook
 
     _check_arguments(what, estimate, pilot, live, seconds)
     session = new_session(ws)
@@ -55,7 +49,7 @@ def collect(
         raise RecipeError(f"{ws.recipe_path} names nothing to collect from. Add {table}.")
     if estimate:
         with closing(session):
-            return _estimate(ws, session)
+            return outlook(session, wanted_stories(ws))
     before = table_sizes(ws)
     with session.running("collect"):
         result: Result = {}
@@ -68,7 +62,7 @@ def collect(
             session.check_credentials([*sources, *platforms])
             run_stages(ws, session, stages, Scope(""), pilot)
         result |= session.result() | changes_since(ws, before)
-        return result | ({"pilot": _estimate(ws, session)} if pilot else {})
+        return result | ({"pilot": outlook(session, wanted_stories(ws))} if pilot else {})
 
 
 def check_credentials(ws: "Workspace") -> None:
@@ -123,6 +117,8 @@ def new_session(ws: "Workspace") -> "Session":
 def run_stages(
     ws: "Workspace", session: "Session", stages: list[str], scope: "Scope", pilot: int | None = None
 ) -> None:
+    from rumorgraph.collectors.social.pilot import guard_spend, sampled
+
     platforms = session.platforms
     if "claims" in stages:
         session.run(session.sources, replace(scope, stage="claims"))
@@ -137,10 +133,9 @@ def run_stages(
         scope = replace(scope, stories=wanted_stories(ws))
     if pilot:
         session.run(platforms, replace(scope, stage="counts"))
-        scope = _sampled(scope, pilot)
+        scope = sampled(scope, pilot)
     elif len(stages) > 1 and not scope.visit:
-        for platform in platforms:
-            guard_spend(ws, session, platform, scope)
+        guard_spend(session, scope)
     for stage in ("posts", "follows"):
         if stage in stages:
             session.run(platforms, replace(scope, stage=stage))
@@ -162,95 +157,19 @@ def wanted_stories(ws: "Workspace") -> dict[str, str]:
         return dict(db.execute(query).fetchall())
 
 
-def guard_spend(
-    ws: "Workspace", session: "Session", platform: "Platform[Any]", scope: "Scope"
-) -> None:
-    """Stop before a large spend that would buy one class only."""
-    from rumorgraph.collectors.social.planning.estimate import estimate
-
-    def spreading() -> set[str]:
-        stories = _progress(ws, platform, scope.stories).values()
-        return {story.label for story in stories if story.size or story.count}
-
-    if not (platform.paid and scope.stories):
-        return
-    with ws.store.journal() as journal:
-        outlook = estimate(platform, journal, _progress(ws, platform, scope.stories))
-    if outlook["dollars"] <= session.context.recipe.collect.large_spend:
-        return
-    if len(set(scope.stories.values())) > 1:
-        for trial in (replace(scope, stage="counts"), _sampled(scope, GUARD_PILOT)):
-            if len(spreading()) < 2:
-                session.run([platform], trial)
-        if len(spreading()) > 1 or session.scheduler.tallies[platform.name].stopped:
-            return
-    found = ", ".join(map(repr, sorted(spreading() or set(scope.stories.values()))))
-    if spreading() or len(set(scope.stories.values())) == 1:
-        raise ServiceError(
-            f"Stopped before spending about ${outlook['dollars']:,.2f} on {platform.name}: "
-            f"only stories labelled {found} were found there, and one class makes no dataset. "
-            "Add claims or control stories of the other class, or buy them anyway with "
-            "`rumorgraph collect posts`."
-        )
-
-
-def _progress(
-    ws: "Workspace", platform: "Platform[Any]", stories: Mapping[str, str]
-) -> dict[str, "Progress"]:
-    from rumorgraph.collectors.social.planning.estimate import progress
-    from rumorgraph.store.tasks.log import TaskLog
-
-    with ws.store.journal() as journal, ws.store.reading() as db:
-        db.register("tasks", TaskLog(journal, platform.name).table())
-        return progress(platform, db, stories)
-
-
-def _estimate(ws: "Workspace", session: "Session") -> Result:
-    from rumorgraph.collectors.social.planning.estimate import estimate
-
-    wanted = wanted_stories(ws)
-    with ws.store.journal() as journal:
-        platforms = {
-            platform.name: estimate(platform, journal, _progress(ws, platform, wanted))
-            for platform in session.platforms
-        }
-    return {
-        "stories": len(wanted),
-        "requests": sum(each["requests"] for each in platforms.values()),
-        "hours": max((each["hours"] for each in platforms.values()), default=0.0),
-        "dollars": round(sum(each["dollars"] for each in platforms.values()), 2),
-        "platforms": platforms,
-    }
-
-
 def table_sizes(ws: "Workspace") -> dict[str, int]:
-    with ws.store.reading() as db:
-        return {name: scalar(db, f"SELECT count(*) FROM {name}") for name in _COUNTED}
+    return counting.table_sizes(ws, _COUNTED)
 
 
 def changes_since(ws: "Workspace", before: Mapping[str, int]) -> Result:
-    now = table_sizes(ws)
-    added = {name: now[name] - before[name] for name in now}
-    return {"added": added, "tables": now, "warnings": source_health(ws)}
-
-
-def source_health(ws: "Workspace") -> list[str]:
     from rumorgraph.collectors.factchecks.sources.health import source_warnings
 
+    now = table_sizes(ws)
+    counting.count_ahead(ws)
     with ws.store.reading() as db:
-        return source_warnings(db)
-
-
-def _sampled(scope: "Scope", size: int) -> "Scope":
-    """Classes take turns, and a larger sample holds a smaller one."""
-    classes = defaultdict(list)
-    for story in sorted(scope.stories, key=lambda story: content_id("sample", story)):
-        classes[scope.stories[story]].append(story)
-    chosen = list(filter(None, chain(*zip_longest(*classes.values()))))[:size]
-    share = max(PILOT_SHARE, len(chosen) / max(len(scope.stories), 1))
-    return replace(
-        scope, stage="posts", stories={s: scope.stories[s] for s in chosen}, sample=share
-    )
+        warnings = source_warnings(db)
+    added = {name: now[name] - before[name] for name in now}
+    return {"added": added, "tables": now, "warnings": warnings}
 
 
 def _check_arguments(

@@ -28,6 +28,7 @@ def refresh(ws: "Workspace", *, deletions: bool = True) -> Result:
     Without `deletions`, stored posts are checked only in the stories that are still spreading.
     An interrupted refresh is finished by the next call.
     """
+    from rumorgraph.collectors.social.pilot import guard_spend
     from rumorgraph.collectors.social.planning.revisits import due_stories, settled_stories
 
     session = collecting.new_session(ws)
@@ -58,8 +59,7 @@ def refresh(ws: "Workspace", *, deletions: bool = True) -> Result:
         with ws.store.reading() as db:
             settled = settled_stories(db, list(recipe.platforms), since) - due
         active = {story: label for story, label in wanted.items() if story not in settled}
-        for platform in platforms:
-            collecting.guard_spend(ws, session, platform, replace(scope, stories=wanted))
+        guard_spend(session, replace(scope, stories=wanted))
         collecting.run_stages(ws, session, ["posts", "follows"], replace(scope, stories=active))
         # What one service says is deleted must go, even if another has had to stop.
         purged = ws.forget()

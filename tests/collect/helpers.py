@@ -8,9 +8,10 @@ import zlib
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import tomli_w
 
 from rumorgraph import Workspace
-from rumorgraph.sandbox.recipes import merged, toml
+from rumorgraph.sandbox.recipes import merged
 from rumorgraph.schema import TABLES
 
 QUICK = {
@@ -22,7 +23,7 @@ POST = "post_id, user_id, kind, parent_id, via_id, root_id, created_at, text"
 
 def pointed_at(box, folder, extra=None):
     folder.mkdir(exist_ok=True)
-    (folder / "rumorgraph.toml").write_text(toml(merged(box.settings(QUICK), extra or {})))
+    (folder / "rumorgraph.toml").write_text(tomli_w.dumps(merged(box.settings(QUICK), extra or {})))
     return Workspace(folder)
 
 

@@ -3,8 +3,9 @@ import time
 from contextlib import closing
 
 import pytest
+import tomli_w
 
-from rumorgraph.sandbox.recipes import merged, toml
+from rumorgraph.sandbox.recipes import merged
 from rumorgraph.sandbox.server import Listener, Reply
 
 # Every host that these tests use is served on loopback.
@@ -38,7 +39,7 @@ class Web:
             "collect": {"backoff": 0, "connect_to": dict.fromkeys(HOSTS, self.listener.origin)},
             "labels": {"align": False, "balance": False},
         }
-        self.workspace.recipe_path.write_text(toml(merged(base, tables)))
+        self.workspace.recipe_path.write_text(tomli_w.dumps(merged(base, tables)))
 
     def asked(self, part=""):
         return [request.address for request in self.log if part in request.address]

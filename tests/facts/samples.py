@@ -11,6 +11,13 @@ PROSE = (
     "Engineers said that the work in {0} would take two years and cost more than planned. "
     "The mayor told reporters that a vote would follow in the spring, after a public hearing. "
 )
+MICRODATA = """<div itemscope itemtype="https://schema.org/ClaimReview">
+    <link itemprop=url href="https://checker.example/checks/moon">
+    <time itemprop=datePublished datetime=2024-05-01>May</time>
+    <div itemprop=itemReviewed itemscope><meta itemprop=datePublished content=2020-02-02>
+      <a itemprop=appearance href="https://news.example/2024/moon">here</a></div>
+    <p itemprop=claimReviewed>The <b>moon</b> story is real</p>
+    <span itemprop=reviewRating itemscope><b itemprop=alternateName>False</b></span></div>"""
 
 
 def review(name, rating="False", appearances=(), date="2024-05-01", **more):

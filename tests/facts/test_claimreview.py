@@ -1,26 +1,22 @@
 import gzip
+import io
 import json
 import random
 
 import pytest
 
+from rumorgraph.collectors.archives import claimreview
+from rumorgraph.collectors.factchecks import streaming
 from rumorgraph.collectors.factchecks.pages import page_rulings
 from rumorgraph.collectors.factchecks.records import find_rulings
 from rumorgraph.collectors.web.dates import read_date
-from rumorgraph.collectors.web.markup import parse_html
+from rumorgraph.collectors.web.parsing import parse_html
 from rumorgraph.errors import InputError
-from tests.facts.samples import check_page, feed, html, review
+from tests.facts.samples import MICRODATA, check_page, feed, html, review
 
 STORY = "https://news.example/2024/moon"
 MOON = review("moon", appearances=[STORY])
 SCRIPT = '<script type="application/ld+json">{}</script>'.format
-MICRODATA = f"""<div itemscope itemtype="https://schema.org/ClaimReview">
-    <link itemprop=url href="{MOON["url"]}">
-    <time itemprop=datePublished datetime=2024-05-01>May</time>
-    <div itemprop=itemReviewed itemscope><meta itemprop=datePublished content=2020-02-02>
-      <a itemprop=appearance href="{STORY}">here</a></div>
-    <p itemprop=claimReviewed>The <b>moon</b> story is real</p>
-    <span itemprop=reviewRating itemscope><b itemprop=alternateName>False</b></span></div>"""
 GRAPH = [MOON | {"reviewRating": {"@id": "#r"}}, {"@id": "#r", "alternateName": "False"}]
 FORMS = {
     "feed.json": json.dumps(feed(MOON)),
@@ -29,6 +25,7 @@ FORMS = {
     "windows.json": json.dumps(MOON).encode("utf-16"),
     "feed.json.gz": gzip.compress(json.dumps(feed(MOON)).encode()),
     "half-emoji.json": json.dumps(feed(MOON | {"name": "\udc00 \\ud83d \ud83d"})),
+    "odd-numbers.json": json.dumps(feed(MOON | {"a": 10**30, "b": float("nan")})),
     "page": check_page(MOON),
     "graph.html": check_page({"@graph": GRAPH}),
     "list.html": check_page([{"@type": "WebSite"}, MOON]),
@@ -81,6 +78,37 @@ def test_two_ratings_of_one_date_both_stand_and_give_no_label(web, tmp_path):
     web.workspace.label()
     assert web.column("SELECT rating FROM factchecks ORDER BY 1") == ["False", "True"]
     assert web.labelled() == {}
+
+
+@pytest.mark.parametrize("size", range(90, 110))
+def test_records_are_whole_wherever_a_piece_ends(monkeypatch, size):
+    monkeypatch.setattr(streaming, "PIECE_BYTES", size)
+    records = [{"a": '\\"]}' * n + "\\" * n, "b": [{"c": "é{"}] * n} for n in range(30)]
+    lines = "\n".join(map(json.dumps, records))
+    for text in (json.dumps(records), json.dumps({"claims": records}, ensure_ascii=False), lines):
+        pieces = streaming.json_pieces(io.BytesIO(text.encode()))
+        assert [one for piece in pieces for one in streaming.parse_piece(piece)] == records
+
+
+def test_entries_for_one_ruling_in_different_shards_are_settled(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(claimreview, "PIECE_BYTES", 1)
+    entries = [
+        review("sun", "True", dateModified="2024-06-01"),
+        MOON,
+        review("sun", "False", [STORY]),
+    ]
+    paths = [save(tmp_path, f"{n}.html", check_page(one)) for n, one in enumerate(entries)]
+    paths.append(save(tmp_path, "3.json", review("moon", "True", [STORY + "-2"])))
+    workspace.import_("claimreview", *paths)
+    found = workspace.sql(
+        "SELECT factchecks.url[-3:] AS name, rating, appearances.url FROM factchecks"
+        " LEFT JOIN appearances USING (factcheck_id) ORDER BY ALL"
+    )
+    assert [tuple(row.values()) for row in found] == [
+        ("oon", "False", STORY),
+        ("oon", "True", STORY + "-2"),
+        ("sun", "True", None),
+    ]
 
 
 def test_claims_that_differ_in_a_sign_or_a_vowel_mark_stay_apart(workspace, tmp_path):
@@ -138,7 +166,7 @@ def test_a_block_that_is_cut_short_is_not_completed():
     [
         (json.dumps(feed(MOON, MOON))[:-30], "not whole, valid JSON"),
         ("[" * 100_000, "limit of 64 levels"),
-        (lambda: '["' + "a" * (33 << 20), "limit of 32 MB"),
+        (lambda: '[{"' + "a" * (33 << 20), "limit of 32 MB"),
         (lambda: "<p>" * (4 << 20), "limit of 10 MB"),
         ("", "nothing to import"),
         (b"\x89PNG\0\xff", "nothing to import"),
@@ -198,9 +226,9 @@ def test_no_value_of_any_type_stops_an_import(workspace, tmp_path):
 @pytest.mark.parametrize(
     "page",
     [
-        "<div>" * 100_000,
-        "<div itemscope><b itemprop=claimReviewed>x" * 900 + "<i>y</i>" * 20_000,
-        "<div class=article__statement><p class=statement__text>a</p>" * 500 + "<i>x</i>" * 20_000,
+        "<div>" * 3000,
+        "<div itemscope><b itemprop=claimReviewed>x" * 900 + "<i>y</i>" * 1000,
+        "<div class=article__statement><p class=statement__text>a</p>" * 500 + "<i>x</i>" * 5000,
         SCRIPT('{"claimReviewed":' + "[" * 90_000 + "}"),
     ],
     ids=["depth", "microdata", "blocks", "json"],

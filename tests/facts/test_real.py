@@ -10,7 +10,7 @@ from rumorgraph.collectors.factchecks.pages import page_rulings
 from rumorgraph.collectors.http import Reply
 from rumorgraph.collectors.stories.articles import NoArticle, read_article
 from rumorgraph.collectors.web.indexes import read_index
-from rumorgraph.collectors.web.markup import parse_html
+from rumorgraph.collectors.web.parsing import parse_html
 from rumorgraph.urls import canonical_url, link_kind, post_id, unwrap
 
 pytestmark = pytest.mark.real

@@ -123,14 +123,16 @@ def test_short_links_and_snapshots_pass_the_verdict_to_their_page(web):
 
 
 @pytest.mark.parametrize("link", ["t.co/one", "sh.rt/Ab3"])
-def test_a_page_loses_its_label_when_its_short_link_is_withdrawn(web, link):
-    web.pages = {link: moved(f"{STORY}-1"), **{f"{ADDRESS}-{n}": article("Town") for n in (1, 2)}}
-    collect(web, link, f"{STORY}-2")
+def test_a_page_loses_its_label_only_with_the_last_link_that_leads_to_it(web, link):
+    web.pages = {link: moved(f"{STORY}-1"), "t.co/two": moved(f"{STORY}-2")}
+    web.pages |= {"t.co/three": moved(f"{STORY}-3"), "bit.ly/three": moved(f"{STORY}-3")}
+    web.pages |= {f"{ADDRESS}-{n}": article("Town") for n in (1, 2, 3)}
+    collect(web, link, "t.co/two", f"{STORY}-2", "t.co/three", "bit.ly/three")
     web.ask_again()
-    assert set(web.labelled()) == {f"{STORY}-1", f"{STORY}-2"}
-    web.pages[FEED] = feed(review("bridge", appearances=[f"{STORY}-2"]))
+    assert set(web.labelled()) == {f"{STORY}-{n}" for n in (1, 2, 3)}
+    web.pages[FEED] = feed(review("bridge", appearances=["t.co/two", "bit.ly/three"]))
     web.ask_again()
-    assert set(web.labelled()) == {f"{STORY}-2"}
+    assert set(web.labelled()) == {f"{STORY}-2", f"{STORY}-3"}
 
 
 def test_what_proves_to_be_no_story_takes_no_verdict_even_when_named_again(web):

@@ -62,8 +62,9 @@ def parsed(platform, kind, subjects, body, *, args=None, cursor=None, **reply):
     """The page for one reply, checked as the scheduler checks it."""
     subjects = [subjects] if isinstance(subjects, str) else subjects
     job = Job(kind, tuple(Task(kind, subject, args or {}) for subject in subjects), cursor=cursor)
+    body = body.encode() if isinstance(body, str) else body
     page = platform.parse(job, Reply("https://service.example/", body=body, **reply))
-    page.check()
+    page.screen()
     return page
 
 

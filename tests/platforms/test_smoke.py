@@ -4,9 +4,10 @@ import os
 from datetime import UTC, datetime
 
 import pytest
+import tomli_w
 
 from rumorgraph.sandbox import World
-from rumorgraph.sandbox.recipes import merged, toml
+from rumorgraph.sandbox.recipes import merged
 from rumorgraph.urls import story_id
 
 SMALL = {"max_posts_per_story": 20, "follows": False, "term_searches": 0}
@@ -21,7 +22,7 @@ NEEDS = {
 def smoke(workspace, name, url, date, recipe):
     small = {"platforms": {name: SMALL | ({"budget": 0.5} if name == "x" else {})}}
     small["labels"] = {"align": False, "balance": False}
-    workspace.recipe_path.write_text(toml(merged(recipe, small)))
+    workspace.recipe_path.write_text(tomli_w.dumps(merged(recipe, small)))
     story, claim = {"story_id": story_id(url), "url": url}, {"claim_id": "claim:smoke"}
     ruling = {"factcheck_id": "check:smoke", "url": "https://checker.example/smoke"}
     with workspace.store.transaction("import") as change:

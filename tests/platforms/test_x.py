@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -8,7 +9,7 @@ from rumorgraph.collectors.social.x import queries
 from rumorgraph.errors import ServiceError
 from rumorgraph.sandbox import Faults, World
 from rumorgraph.sandbox.server import Reply
-from tests.collect.helpers import pointed_at, rows
+from tests.collect.helpers import everything_in, pointed_at, rows
 from tests.platforms.helpers import (
     assert_cascades,
     close_some,
@@ -227,17 +228,40 @@ def test_batch_compliance_removes_what_is_gone_and_buys_nothing(serve):
     assert {entry.token for entry in box.log if entry.host == "storage.example"} == {None}
 
 
-def test_an_edited_post_s_old_text_is_not_kept(serve):
+def test_an_edited_post_gives_way_to_its_latest_version(serve):
     box, workspace = serve(on_x())
     workspace.collect()
-    (post,) = min(rows(workspace, "SELECT post_id FROM posts WHERE kind = 'post'"))
-    event = {"id": post.removeprefix("x:"), "action": "rehydrate", "reason": "tweet_edited"}
-    box.on_request = lambda request: (
-        Reply(event) if (request.host, request.method) == ("storage.example", "GET") else None
-    )
-    run_tasks(workspace, "x", [Task("check", post)])
-    assert outcomes(workspace, "check") == {post: "edited"}
-    assert (post,) not in rows(workspace, "SELECT post_id FROM posts")
+    ((old, story), *_) = sorted(
+        rows(workspace, "SELECT post_id, story_id FROM posts JOIN shares USING (post_id)"
+             " WHERE kind = 'post'")
+    )  # fmt: skip
+    history = [old.removeprefix("x:"), "1900000000000000001", "1900000000000000002"]
+
+    def edited(request):
+        if (request.host, request.method) == ("storage.example", "GET"):
+            return Reply({"id": history[0], "action": "rehydrate", "reason": "tweet_edited"})
+        if request.get("ids") == history[0]:
+            post = {"id": history[0], "text": "Old words", "edit_history_tweet_ids": history}
+            return Reply({"data": [post]})
+        if request.get("ids") == history[-1]:
+            body = box.services["x"](
+                replace(request, query=request.query | {"ids": history[:1]})
+            ).body
+            body["data"][0] |= {
+                "id": history[-1],
+                "conversation_id": history[-1],
+                "text": "New words",
+            }
+            return Reply(body)
+        return None
+
+    box.on_request = edited
+    run_tasks(workspace, "x", [Task("check", old)])
+    assert outcomes(workspace, "check") == {old: "edited"}
+    found = rows(workspace, "SELECT post_id, story_id, text FROM posts JOIN shares USING (post_id)")
+    assert (f"x:{history[-1]}", story, "New words") in found
+    assert old not in {post for post, _, _ in found}
+    assert b"Old words" not in everything_in(workspace)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from rumorgraph.collectors.archives.claimreview import remember
 from rumorgraph.collectors.archives.job import WEAK, Job, blaming
 from rumorgraph.collectors.factchecks import notes
 from rumorgraph.store.sql import database
@@ -51,5 +50,5 @@ def _files(job: Job) -> dict[tuple[str, ...] | None, list[Path]]:
             "which notes are rated helpful"
         )
     for path in files[notes.NOTES] + files[notes.STATUSES]:
-        remember(job, path)
+        job.remember_file(path)
     return files

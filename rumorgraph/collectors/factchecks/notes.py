@@ -1,8 +1,10 @@
 """Reads X's Community Notes files, and turns helpful notes into rulings on their posts."""
 
+import codecs
 import csv
 import gzip
 import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -10,7 +12,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -18,6 +19,7 @@ from typing import Any
 
 from rumorgraph.collectors.factchecks.candidates import APPEARANCE, story_row
 from rumorgraph.collectors.factchecks.ruling import Ruling
+from rumorgraph.collectors.payloads import TooLarge
 from rumorgraph.collectors.web.markup import plain
 from rumorgraph.schema.ids import content_id
 from rumorgraph.urls import read_link
@@ -26,15 +28,24 @@ PUBLISHER = "Community Notes"
 NOTES = ("noteId", "tweetId", "createdAtMillis", "classification", "summary")
 STATUSES = ("noteId", "currentStatus", "lockedStatus")
 MAX_UNPACKED_BYTES = 16 << 30
-MAX_LINE_CHARS = 1 << 20
+MAX_LINE_CHARS = 1_000_000
 
+_TOO_MUCH = f"it unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GB"
 _HELPFUL = "CURRENTLY_RATED_HELPFUL"
 _MISLEADING = "MISINFORMED_OR_POTENTIALLY_MISLEADING"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ID = re.compile(r"[0-9]{1,20}").fullmatch
 _MILLISECONDS = re.compile(r"[0-9]{13}").fullmatch
 # zipfile raises RuntimeError for a password.
-_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, csv.Error, RuntimeError)
+_DAMAGED = (
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    lzma.LZMAError,
+    zlib.error,
+    EOFError,
+    csv.Error,
+    RuntimeError,
+)
 
 
 def columns_of(path: Path) -> tuple[str, ...] | None:
@@ -132,8 +143,7 @@ def _table(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
     """The names in lower case, and the rows below them."""
     try:
         with ExitStack() as stack:
-            text = io.TextIOWrapper(_unpacked(path, stack), "utf-8-sig", "replace")
-            lines = iter(partial(text.readline, MAX_LINE_CHARS), "")
+            lines = _lines(_unpacked(path, stack))
             header = next((line for line in islice(lines, 10) if "noteid" in line.lower()), "")
             separator = max("\t,;", key=header.count)
             names = [
@@ -148,6 +158,17 @@ def _table(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
         raise ValueError(f"it is damaged ({error})") from None
 
 
+def _lines(file: Any) -> Iterator[str]:
+    wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text, size = io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", "replace"), 0
+    while line := text.readline(MAX_LINE_CHARS):
+        if len(line) == MAX_LINE_CHARS:
+            raise TooLarge(f"a line is over the limit of {MAX_LINE_CHARS:,} characters")
+        if (size := size + len(line)) > MAX_UNPACKED_BYTES:
+            raise TooLarge(_TOO_MUCH)
+        yield line
+
+
 def _unpacked(path: Path, stack: ExitStack) -> Any:
     file = stack.enter_context(path.open("rb"))
     if file.peek(2).startswith(b"\x1f\x8b"):
@@ -155,7 +176,9 @@ def _unpacked(path: Path, stack: ExitStack) -> Any:
     if not file.peek(2).startswith(b"PK"):
         return file
     archive = stack.enter_context(zipfile.ZipFile(file))
+    if not archive.infolist():
+        raise ValueError("it is an empty zip file")
     member = max(archive.infolist(), key=lambda info: info.file_size)
     if member.file_size > MAX_UNPACKED_BYTES:
-        raise ValueError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GB")
+        raise TooLarge(_TOO_MUCH)
     return stack.enter_context(archive.open(member))

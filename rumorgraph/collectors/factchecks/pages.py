@@ -1,6 +1,7 @@
 """Reads the rulings in a fact-checker's page, and the links in its body."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -21,9 +22,9 @@ def page_rulings(
     """The markup's rulings or, where it has none, those of the first rule that fits the page."""
     url = markup.own_url(root, url) or url
     marked = [*json_ld(root, "claimReviewed"), *microdata(root, "claimReviewed")]
-    rulings = [ruling for ruling in find_rulings(marked) if ruling.claim][:MAX_RULINGS]
+    rulings = [ruling for ruling in islice(find_rulings(marked), MAX_RULINGS) if ruling.claim]
     rule, ruled = _by_rule(root, url, rules)
-    if not any(ruling.rating or ruling.rating_value is not None for ruling in rulings):
+    if not any(ruling.rated for ruling in rulings):
         rulings = ruled or rulings
     if not rulings:
         return []

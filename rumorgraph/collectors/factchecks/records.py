@@ -3,15 +3,16 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
-from rumorgraph.collectors.factchecks.ruling import MAX_LINKS, Ruling
+from rumorgraph.collectors.factchecks.ruling import MAX_LINKS, MAX_TEXT, Ruling
+from rumorgraph.collectors.payloads import Json
 from rumorgraph.collectors.web.dates import read_date
 from rumorgraph.collectors.web.markup import language_code, plain
 
-Record = dict[str, Any]
-
-MAX_DEPTH = 12
+MAX_DEPTH = 64
+MAX_REPEATS = 100  # rulings that may each repeat what a record holds once
 
 # A separator ends a URL only where the next one begins: archive links hold a second "http".
 _BETWEEN_URLS = re.compile(r"[,;|](?=https?://)")
@@ -45,7 +46,7 @@ def find_rulings(value: Any, created: Any = None, depth: int = 0) -> Iterator[Ru
             yield from find_rulings(child, created, depth + 1)
 
 
-def _claim_review(review: Record, created: Any) -> Ruling:
+def _claim_review(review: Json, created: Any) -> Ruling:
     get = review.get
     rating, item = _one(get("reviewRating")), _one(get("itemReviewed"))
     score = rating.get("ratingValue")
@@ -78,8 +79,8 @@ def _claim_review(review: Record, created: Any) -> Ruling:
     )
 
 
-def _google(claim: Record) -> Iterator[Ruling]:
-    for review in _records(claim["claimReview"]):
+def _google(claim: Json) -> Iterator[Ruling]:
+    for review in _records(claim["claimReview"])[:MAX_REPEATS]:
         yield Ruling(
             claim=_text(claim["text"]),
             rating=_text(review.get("textualRating")),
@@ -93,11 +94,11 @@ def _google(claim: Record) -> Iterator[Ruling]:
         )
 
 
-def _claimreview_data(record: Record) -> Iterator[Ruling]:
+def _claimreview_data(record: Json) -> Iterator[Ruling]:
     """This layout lists a page's claims and ratings apart, so only a lone claim can be paired."""
     claims = record["claim_text"]
     paired = not isinstance(claims, list) or len(claims) == 1
-    for review in _records(record.get("reviews")):
+    for review in _records(record.get("reviews"))[:MAX_REPEATS]:
         yield Ruling(
             claim=_text(claims) if paired else None,
             rating=_text(review.get("original_label")),
@@ -107,7 +108,7 @@ def _claimreview_data(record: Record) -> Iterator[Ruling]:
         )
 
 
-def _claimskg(record: Record) -> Ruling:
+def _claimskg(record: Json) -> Ruling:
     def field(name: str) -> str | None:
         return _text(_one(record.get(name)).get("value"))
 
@@ -121,7 +122,7 @@ def _claimskg(record: Record) -> Ruling:
     )
 
 
-def _linked(graph: Any) -> list[Record]:
+def _linked(graph: Any) -> list[Json]:
     """The nodes of a @graph, with references to one another filled in."""
     nodes = _records(graph)
     named = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str)}
@@ -130,22 +131,22 @@ def _linked(graph: Any) -> list[Record]:
         is_reference = isinstance(value, dict) and isinstance(value.get("@id"), str)
         return named.get(value["@id"], value) if is_reference and len(value) == 1 else value
 
-    return [
-        {key: filled(value) for key, value in node.items()} if "claimReviewed" in node else node
-        for node in nodes
-    ]
+    rulings = [place for place, node in enumerate(nodes) if "claimReviewed" in node]
+    for place in rulings[:MAX_REPEATS]:
+        nodes[place] = {key: filled(value) for key, value in nodes[place].items()}
+    return nodes
 
 
 def _first(value: Any) -> Any:
     return next(filter(None, value), None) if isinstance(value, list) else value
 
 
-def _one(value: Any) -> Record:
+def _one(value: Any) -> Json:
     value = _first(value)
     return value if isinstance(value, dict) else {}
 
 
-def _records(value: Any) -> list[Record]:
+def _records(value: Any) -> list[Json]:
     return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
 
 
@@ -158,7 +159,13 @@ def _text(value: Any) -> str | None:
             value = _first(value.get("@value") or value.get("name"))
         if not isinstance(value, str):
             return None
+    if len(value) > MAX_TEXT:  # it is kept too long, so that it is refused and not cut
+        return _storable(value[: MAX_TEXT + 1])
     return plain(value) or None
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _address(value: Any) -> str | None:
@@ -167,9 +174,9 @@ def _address(value: Any) -> str | None:
     value = _first(value)
     if isinstance(value, dict):
         value = _first(value.get("url") or value.get("@id"))
-    if not isinstance(value, str):
+    if not isinstance(value, str) or len(value) > MAX_TEXT:
         return None
-    return value.strip().encode(errors="replace").decode() or None
+    return _storable(value.strip()) or None
 
 
 def _number(value: Any) -> float | None:
@@ -182,14 +189,16 @@ def _number(value: Any) -> float | None:
     return number if math.isfinite(number) and not isinstance(value, bool) else None
 
 
-def _urls(value: Any, depth: int = 0) -> list[str]:
-    found: list[str] = []
+def _urls(value: Any) -> list[str]:
+    return list(islice(_each_url(value, 0), MAX_LINKS))
+
+
+def _each_url(value: Any, depth: int) -> Iterator[str]:
     for one in value[:MAX_LINKS] if isinstance(value, list) else [value]:
         if isinstance(one, dict):
             one = one.get("url") or one.get("@id")
         if isinstance(one, str):
-            for word in one[:100_000].encode(errors="replace").decode().split():
-                found += _BETWEEN_URLS.split(word.rstrip(",;|"))
-        elif isinstance(one, list) and depth < MAX_DEPTH:
-            found += _urls(one, depth + 1)
-    return found
+            for word in _storable(one[:100_000]).split():
+                yield from _BETWEEN_URLS.split(word.rstrip(",;|"))
+        elif one and isinstance(one, list) and depth < MAX_DEPTH:
+            yield from _each_url(one, depth + 1)

@@ -1,13 +1,15 @@
 """Turns rulings into rows of claims, factchecks, appearances and stories."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from datetime import UTC, datetime
-from sys import intern
-from typing import Any
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+from zlib import crc32
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from rumorgraph import resources
 from rumorgraph.collectors.factchecks import candidates
 from rumorgraph.collectors.factchecks.candidates import APPEARANCE, CITED
 from rumorgraph.collectors.factchecks.ruling import MAX_LINKS, MAX_TEXT, Ruling, claim_id, fold
@@ -16,53 +18,44 @@ from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import content_id
 from rumorgraph.urls import Link, LinkKind, read_link
 
-BATCH = 2_000
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+_BYTES_EACH = 400  # that a ruling needs of the memory setting: its entry here, and its merge
 
-Sink = Callable[[str, pa.Table], None]
-# For each ruling, the keys of the appearances that this source has given it before.
-Named = Mapping[str, list[dict[str, str]]]
+
+class Batch(NamedTuple):
+    """The rows of some rulings. Each table has a column `ruling`, which is an index of `heads`."""
+
+    tables: dict[str, pa.Table]
+    heads: list[tuple[str, int, str]]  # a ruling's id, its time in ticks, and its folded rating
+    skipped: Counter[str]
 
 
 class RulingRows:
-    """Hands rows to `sink` in batches.
+    """Makes one batch.
 
     Rows count as observed at `seen_at`. Without it, as for a saved file, each counts from its
     ruling's own date, so that an old copy never undoes a correction.
     """
 
     def __init__(
-        self,
-        source: str,
-        sink: Sink,
-        skipped: Counter[str],
-        seen_at: datetime | None = None,
-        wanted: Wanted | None = None,
-        named: Named | None = None,
+        self, source: str, seen_at: datetime | None = None, wanted: Wanted | None = None
     ) -> None:
         self.source = source
-        self.sink = sink
-        self.skipped = skipped
         self.seen_at = seen_at
         self.wanted = wanted
-        self.named = named or {}
-        self._still_named: dict[str, set[str]] = {}
-        self.kept: list[str] = []  # ids of rulings
+        self.read = 0  # rulings, kept or not
+        self.skipped: Counter[str] = Counter()
+        self.rows: dict[str, list[dict[str, Any]]] = {}
         self._now = seen_at or datetime.now(UTC)
-        self._rows: dict[str, list[dict[str, Any]]] = {}
-        self._ratings: dict[str, tuple[str, datetime]] = {}
+        self._heads: list[tuple[str, int, str]] = []
+        self._owners: dict[str, list[int]] = {}
 
-    def add_all(self, rulings: Iterable[Ruling]) -> int:
-        """Adds and flushes. Returns how many rulings there were, kept or not."""
-        count = 0
+    def add(self, rulings: Iterable[Ruling]) -> None:
         for ruling in rulings:
-            count += 1
+            self.read += 1
             if reason := _fault(ruling) or self._add(ruling):
                 self.skipped[reason] += 1
-            elif len(self.kept) % BATCH == 0:
-                self.flush()
-        self.flush()
-        return count
 
     def add_links(self, claim: str, factcheck: str, review: Link | None, ruling: Ruling) -> None:
         """The stories that a ruling names, under ids that the caller gives."""
@@ -73,13 +66,11 @@ class RulingRows:
                 if link.story_id in seen:
                     continue
                 seen.add(link.story_id)
-                if role == APPEARANCE and factcheck in self.named:
-                    self._still_named.setdefault(factcheck, set()).add(link.story_id)
                 if what := candidates.refusal(link, role, review):
                     if role == APPEARANCE:
                         self.skipped[f"appearance that is {what}"] += 1
                     continue
-                self.put("stories", candidates.story_row(link, role))
+                self._put("stories", candidates.story_row(link, role))
                 appearance = {
                     "claim_id": claim,
                     "story_id": link.story_id,
@@ -91,34 +82,19 @@ class RulingRows:
                     "observed_at": self.seen_at or self._current_at(ruling),
                     "deleted": None,  # one that a fetch ruled out stays out
                 }
-                self.put("appearances", appearance)
+                self._put("appearances", appearance)
 
-    def withdrawn(self) -> list[dict[str, str]]:
-        """The keys of appearances that the rulings just read no longer name.
+    def batch(self) -> Batch:
+        tables = {}
+        for name, rows in self.rows.items():
+            schema = pa.schema([TABLES[name].schema.field(column) for column in rows[0]])
+            table = pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
+            tables[name] = table.append_column("ruling", pa.array(self._owners[name]))
+        return Batch(tables, self._heads, self.skipped)
 
-        A page reached through a short link has no source, and no record of which link it was. So
-        when a ruling drops a short link, all such pages of that ruling go.
-        """
-        keys = []
-        for factcheck in dict.fromkeys(self.kept):
-            still = self._still_named.get(factcheck, ())
-            gone = [row for row in self.named.get(factcheck, ()) if row["story_id"] not in still]
-            link_dropped = any(row["role"] == candidates.UNRESOLVED for row in gone)
-            keys += [
-                {name: row[name] for name in ("claim_id", "story_id", "role")}
-                for row in gone
-                if row["source"] or link_dropped
-            ]
-        return keys
-
-    def put(self, table: str, row: dict[str, Any]) -> None:
-        self._rows.setdefault(table, []).append(row)
-
-    def flush(self) -> None:
-        for table, rows in self._rows.items():
-            schema = pa.schema([TABLES[table].schema.field(name) for name in rows[0]])
-            self.sink(table, pa.Table.from_struct_array(pa.array(rows, pa.struct(schema))))
-        self._rows.clear()
+    def _put(self, table: str, row: dict[str, Any]) -> None:
+        self.rows.setdefault(table, []).append(row)
+        self._owners.setdefault(table, []).append(len(self._heads) - 1)
 
     def _current_at(self, ruling: Ruling) -> datetime:
         """The last time at which the publisher is known to have held this ruling."""
@@ -134,19 +110,11 @@ class RulingRows:
         if self.wanted and (reason := self.wanted.refusal(ruling, factcheck, publisher or "")):
             return reason
         # Never null, or the words of an earlier ruling would show through a correction.
-        rating = intern(ruling.rating or f"{ruling.rating_value:g}")
+        rating = ruling.rating or f"{ruling.rating_value:g}"
         current_at = self._current_at(ruling)
-        earlier, earlier_at = self._ratings.get(factcheck, (rating, current_at))
-        if current_at < earlier_at and fold(earlier) != fold(rating):
-            return "ruling that a later one corrects"
-        if current_at == earlier_at and earlier != rating and fold(earlier) != fold(rating):
-            # Nothing says which holds, so both are kept and the labeler sees them disagree.
-            factcheck = content_id("check", factcheck, fold(rating))
-        self._ratings[factcheck] = rating, max(current_at, earlier_at)
-
-        self.kept.append(factcheck)
+        self._heads.append((factcheck, (current_at - UNDATED) // _TICK, fold(rating)))
         observed_at = self.seen_at or current_at
-        self.put(
+        self._put(
             "claims",
             {
                 "claim_id": claim,
@@ -159,7 +127,7 @@ class RulingRows:
                 "deleted": False,
             },
         )
-        self.put(
+        self._put(
             "factchecks",
             {
                 "factcheck_id": factcheck,
@@ -184,10 +152,44 @@ class RulingRows:
         return None
 
 
+class Corrections:
+    """Settles, over all batches of one file or import, what several entries for a ruling mean."""
+
+    def __init__(self, skipped: Counter[str]) -> None:
+        self.skipped = skipped
+        self._latest: dict[int, int] = {}  # a time and a checksum of the words, packed to be small
+
+    def settled(self, batch: Batch) -> dict[str, pa.Table]:
+        """The batch's rows, as the store takes them."""
+        self.skipped.update(batch.skipped)
+        ids = pa.array([self._id(*head) for head in batch.heads], pa.string())
+        size = len(self._latest) * _BYTES_EACH
+        resources.require(size, "This number of rulings", "import them in parts")
+        tables = {}
+        for name, table in batch.tables.items():
+            own = pc.take(ids, table["ruling"])
+            if (place := table.schema.get_field_index("factcheck_id")) >= 0:
+                table = table.set_column(place, "factcheck_id", own)
+            tables[name] = table.drop_columns("ruling").filter(own.is_valid())
+        return tables
+
+    def _id(self, factcheck: str, moment: int, rating: str) -> str | None:
+        key, words = hash(factcheck), crc32(rating.encode())
+        earlier, earlier_words = divmod(self._latest.get(key, moment << 32 | words), 1 << 32)
+        if words != earlier_words and moment < earlier:
+            self.skipped["ruling that a later one corrects"] += 1
+            return None
+        if words != earlier_words and moment == earlier:
+            # Nothing says which holds, so both are kept and the labeler sees them disagree.
+            return content_id("check", factcheck, rating)
+        self._latest[key] = max(moment, earlier) << 32 | words
+        return factcheck
+
+
 def _fault(ruling: Ruling) -> str | None:
     if not ruling.claim or not any(map(str.isalnum, ruling.claim)):
         return "ruling without a claim"
-    if not ruling.rating and ruling.rating_value is None:
+    if not ruling.rated:
         return "ruling without a rating"
     if max(len(ruling.claim), len(ruling.rating or ""), len(ruling.title or "")) > MAX_TEXT:
         return f"ruling with a text over {MAX_TEXT:,} characters"

@@ -13,7 +13,7 @@ from rumorgraph.collectors.factchecks.ruling import Ruling
 from rumorgraph.collectors.web.dates import read_date
 from rumorgraph.collectors.web.markup import absolute, compile_selector, select, value, values
 from rumorgraph.recipe import Section
-from rumorgraph.recipe.claims import WebAddress
+from rumorgraph.recipe.values import WebAddress
 
 MAX_BLOCKS = 500
 

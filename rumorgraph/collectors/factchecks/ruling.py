@@ -33,6 +33,10 @@ class Ruling:
     cited: list[str] = field(default_factory=list)  # other links, which may be evidence
     page_read: bool | None = None  # true if it comes from its own page
 
+    @property
+    def rated(self) -> bool:
+        return bool(self.rating) or self.rating_value is not None
+
 
 def fold(text: str) -> str:
     """Drops only what sources add or lose in copying: case, quotes, spacing and the last stop."""

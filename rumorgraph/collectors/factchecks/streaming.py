@@ -1,91 +1,88 @@
-"""Reads a JSON file of any size one record at a time."""
+"""Cuts a JSON file of any size into pieces of whole records, which can be parsed apart."""
 
-import codecs
+import json
 import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-import ijson
 import numpy as np
+
+from rumorgraph.collectors.payloads import TooLarge
 
 MAX_RECORD_BYTES = 32 << 20
 MAX_NESTING = 64
+PIECE_BYTES = 2 << 20
 
-_CHUNK = 1 << 18
-_FEED = re.compile(rb'\{[^\[]*?(?:\[[^\[\]]*\][^\[]*?)?"(dataFeedElement|claims)"\s*:\s*\[').match
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
-_STEP = np.zeros(256, np.int32)
-_STEP[list(b"[{")], _STEP[list(b"]}")] = 1, -1
-# Half of an emoji, left where a publisher cut a text. The parser would refuse the whole file.
-_SURROGATE = re.compile(
-    rb"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u[dD][89a-fA-F][0-9a-fA-F]{2}))"
-)
+_PREAMBLE = re.compile(rb"\A(?:\xef\xbb\xbf)?(?:\s*+//.*)*+\s*")  # a byte order mark, and comments
+_FEED = re.compile(rb'\{[^\[]*?(?:\[[^\[\]]*\][^\[]*?)?"(?:dataFeedElement|claims)"\s*:\s*\[').match
+_QUOTE = 2
+_MARKS = np.zeros(256, np.int8)
+_MARKS[list(b"[{")], _MARKS[list(b"]}")], _MARKS[ord('"')] = 1, -1, _QUOTE
 
 
-def json_records(file: IO[bytes]) -> Iterator[Any]:
-    """The items of a feed or array, or else each top-level value, as in JSON Lines.
+def json_pieces(file: IO[bytes]) -> Iterator[bytes]:
+    """Arrays of a feed's or an array's items, or else of the top-level values, as in JSON Lines.
 
-    Raises ValueError for a file that is cut short, is not JSON or is past a limit.
+    Raises ValueError for a file that is cut short or is past a limit.
     """
-    source = _Checked(file)
-    head = source.head.lstrip()
-    if head.startswith(b"["):
-        prefix = "item"
-    else:
-        feed = _FEED(head)
-        prefix = f"{feed[1].decode()}.item" if feed else ""
+    chunk = _PREAMBLE.sub(b"", _next_chunk(file))
+    level = 1 if chunk.startswith(b"[") else 2 if _FEED(chunk) else 0  # of the records
+    brackets, begun = _Brackets(), b""
+    while chunk:
+        places, steps, depths = brackets.scan(chunk)
+        starts = places[(steps > 0) & (depths == level + 1)].tolist()
+        ends = (places[(steps < 0) & (depths == level)] + 1).tolist()
+        if begun:
+            starts.insert(0, 0)
+        records = [chunk[start:end] for start, end in zip(starts, [*ends, None], strict=False)]
+        if records:
+            records[0] = begun + records[0]
+            if len(records[0]) > MAX_RECORD_BYTES:
+                raise TooLarge(f"one record is over the limit of {MAX_RECORD_BYTES >> 20} MB")
+        begun = records.pop() if len(starts) > len(ends) else b""
+        yield b"[%b]" % b",".join(records)
+        chunk = _next_chunk(file)
+    if brackets.depth:
+        raise ValueError("it is not whole, valid JSON (it ends early)")
+
+
+def parse_piece(piece: bytes) -> list[Any]:
+    """Python's own parser is the one that bears with odd numbers, line breaks and half emojis."""
     try:
-        for record in ijson.items(
-            source, prefix, multiple_values=True, allow_comments=True, use_float=True
-        ):
-            source.since_record = 0
-            yield record
-    except ijson.JSONError as error:
-        reason = error.args[0]
-        reason = reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
-        raise ValueError(f"it is not whole, valid JSON ({reason.splitlines()[0]})") from None
+        return list(json.loads(piece.decode(), strict=False))
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text; an import can be given its --encoding") from None
+    except json.JSONDecodeError as error:
+        near = error.doc[max(error.pos - 30, 0) : error.pos + 30]
+        raise ValueError(f"it is not whole, valid JSON ({error.msg} in {near!r})") from None
 
 
-class _Checked:
-    """Holds the stream to the limits before the parser, which has none, sees it."""
+def _next_chunk(file: IO[bytes]) -> bytes:
+    chunk = file.read(PIECE_BYTES)
+    # An odd run of backslashes ends within an escape.
+    return chunk + file.read(1) if (len(chunk) - len(chunk.rstrip(b"\\"))) % 2 else chunk
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self.file = file
-        self.since_record = 0
+
+class _Brackets:
+    """Finds the brackets that stand outside strings."""
+
+    def __init__(self) -> None:
         self.depth = 0
         self.quotes = 0
-        self.head = self._next().removeprefix(codecs.BOM_UTF8)
 
-    def read(self, size: int) -> bytes:
-        if not size:
-            return b""
-        chunk, self.head = self.head or self._next(), b""
-        return chunk
-
-    def _next(self) -> bytes:
-        chunk = bytearray(self.file.read(_CHUNK))
-        self._count(len(chunk))
-        while b"\\" in chunk[-6:] and (more := self.file.read(64)):  # never end within an escape
-            self._count(len(more))
-            chunk += more
-        self._check_nesting(chunk)
-        if b"\\ud" in chunk or b"\\uD" in chunk:
-            return _SURROGATE.sub(lambda match: b"" if match[1] else match[0], bytes(chunk)) or b" "
-        return bytes(chunk)
-
-    def _count(self, size: int) -> None:
-        self.since_record += size
-        if self.since_record > MAX_RECORD_BYTES:
-            raise ValueError(f"one record is over the limit of {MAX_RECORD_BYTES >> 20} MB")
-
-    def _check_nesting(self, chunk: bytearray) -> None:
-        if b"\\" in chunk:
-            chunk = chunk.replace(b"\\\\", b"").replace(b'\\"', b"")
-        marks = np.frombuffer(chunk.translate(None, _NOT_STRUCTURE).replace(b'""', b""), np.uint8)
-        if not len(marks):
-            return
-        quotes = self.quotes + np.cumsum(marks == ord('"'))
-        depths = self.depth + np.cumsum(_STEP[marks] * (quotes % 2 == 0))
-        if depths.max() > MAX_NESTING:
-            raise ValueError(f"it is nested deeper than the limit of {MAX_NESTING} levels")
-        self.quotes, self.depth = int(quotes[-1]) % 2, int(depths[-1])
+    def scan(self, chunk: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Their places, whether each opens (1) or closes (-1), and the depth after it."""
+        plain = chunk.replace(b"\\\\", b"  ").replace(b'\\"', b"  ")
+        marks = np.frombuffer(plain.translate(_MARKS.tobytes()), np.int8)
+        places = np.flatnonzero(marks != 0)
+        is_quote = marks[places] == _QUOTE
+        places = places[~is_quote & ((self.quotes + np.cumsum(is_quote)) % 2 == 0)]
+        steps = marks[places]
+        depths = self.depth + np.cumsum(steps)
+        if depths.max(initial=0) > MAX_NESTING:
+            raise TooLarge(f"it is nested deeper than the limit of {MAX_NESTING} levels")
+        if depths.min(initial=0) < 0:
+            raise ValueError("it is not whole, valid JSON (a bracket closes that never opened)")
+        self.quotes += int(is_quote.sum())
+        self.depth += int(steps.sum())
+        return places, steps, depths

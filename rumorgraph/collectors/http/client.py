@@ -15,6 +15,7 @@ from uuid import uuid4
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from requests.exceptions import InvalidProxyURL, InvalidSchema, ProxyError, SSLError
 
 from rumorgraph.collectors.http.failures import Refused, Retry, Wait
 from rumorgraph.collectors.http.guard import GuardedAdapter, Origin, named_origins, public_addresses
@@ -32,6 +33,11 @@ SLOWEST = 20_000  # bytes a second; a body that drips in more slowly has stalled
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _CHUNK = 1 << 18
+_NO_PROXY = "the proxy cannot be used; check HTTPS_PROXY and HTTP_PROXY"
+_UNCHECKED = (
+    "the host name is unknown here, so it cannot be checked before it goes to the proxy ({}); "
+    "if you trust it, name its origin in [collect] allow_origins"
+)
 _UNKEPT = ("set-cookie", "authorization")
 
 
@@ -117,8 +123,10 @@ class Http:
         where = Origin.of(str(request.url))
         if reply.status == 429:
             raise Wait(f"the rate limit of {where}", back or 0, refused=True)
+        if reply.status == 407:
+            raise Retry(f"{_NO_PROXY} (HTTP 407 for {where})", free=True)
         if reply.status == 408 or reply.status >= 500:
-            raise Retry(f"HTTP {reply.status} from {where}", reply, free=True)
+            raise Retry(f"HTTP {reply.status} from {where}", free=True)
         return reply
 
     def trusts(self, url: str) -> bool:
@@ -174,8 +182,8 @@ class Http:
             if origin not in self.named:  # the proxy connects, so all we can check is the name
                 try:
                     public_addresses(origin.host, origin.port)
-                except OSError as error:
-                    raise requests.ConnectionError(error) from error
+                except OSError:
+                    raise Retry(_UNCHECKED.format(origin), free=True) from None
         elif origin not in self.named:
             adapter = self._guarded
         return adapter.send(
@@ -211,7 +219,7 @@ class Http:
 
     def _read(self, response: requests.Response, into: IO[bytes], most: int) -> None:
         """The cap is on bytes after decompression, so a small bomb cannot fill memory."""
-        too_large = Refused("too_large", f"the reply is over the limit of {most:,} bytes")
+        too_large = Refused("too_large", f"the reply is over the limit of {most / 2**20:g} MB")
         if (response.raw.length_remaining or 0) > most:
             raise too_large
         size, started = 0, time.monotonic()
@@ -258,11 +266,13 @@ def _target(url: str, location: str) -> str:
 def _cause(error: Exception) -> tuple[str, bool]:
     """What went wrong, and whether the request may have reached the service."""
     text = str(error)
+    if isinstance(error, ProxyError | InvalidProxyURL | InvalidSchema):
+        return _NO_PROXY, not isinstance(error, ValueError) and "Unable to connect" not in text
     if "NameResolution" in text or "gaierror" in repr(error):
         return "the host name is unknown", False
-    if isinstance(error, requests.exceptions.SSLError):
+    if isinstance(error, SSLError):
         return "the TLS connection failed", "CERTIFICATE" not in text
-    if isinstance(error, requests.ConnectTimeout) or "refused" in text:
+    if isinstance(error, requests.ConnectTimeout) or "Connection refused" in text:
         return "could not connect", False
     if isinstance(error, requests.Timeout | urllib3.exceptions.TimeoutError):
         return "timed out", True

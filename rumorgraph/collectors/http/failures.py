@@ -3,13 +3,10 @@
 import random
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from rumorgraph.errors import ServiceError
 from rumorgraph.recipe.collect import CollectSettings
-
-if TYPE_CHECKING:
-    from rumorgraph.collectors.http.reply import Reply
 
 T = TypeVar("T")
 
@@ -19,9 +16,8 @@ LONGEST_PAUSE = 60.0
 class Retry(Exception):
     """A failure that may pass. `free` if the service cannot have charged for the request."""
 
-    def __init__(self, why: str, reply: "Reply | None" = None, *, free: bool = False) -> None:
+    def __init__(self, why: str, *, free: bool = False) -> None:
         super().__init__(why)
-        self.reply = reply
         self.free = free
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from rumorgraph.collectors.http.failures import Retry
+from rumorgraph.collectors.payloads import without_half_characters
 
 
 @dataclass
@@ -27,6 +28,8 @@ class Reply:
 
     def json(self) -> Any:
         try:
-            return orjson.loads(self.body)
-        except orjson.JSONDecodeError:
-            raise Retry(f"HTTP {self.status} with a body that is not JSON", self) from None
+            return orjson.loads(without_half_characters(self.body))
+        except orjson.JSONDecodeError as error:
+            too_deep = "depth" in error.msg
+            fault = "is nested deeper than the limit of 1,024 levels" if too_deep else "is not JSON"
+            raise Retry(f"HTTP {self.status} with a body that {fault}") from None

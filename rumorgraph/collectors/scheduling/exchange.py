@@ -4,13 +4,12 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
 from rumorgraph.collectors.base import Collector
-from rumorgraph.collectors.http import Reply, Retry
+from rumorgraph.collectors.http import Refused, Reply, Retry, Wait
 from rumorgraph.collectors.page import Page
+from rumorgraph.collectors.payloads import MALFORMED, TooLarge
+from rumorgraph.errors import RumorgraphError
 from rumorgraph.store.tasks.replies import Packed, Replies, Stored
 from rumorgraph.store.tasks.work import Job
-
-# What reading a reply raises when it is JSON, but not of the documented shape.
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError)
 
 _ASKED = ("cursor", "pages", "collected", "room", "memo")
 _HEAD = [field.name for field in fields(Reply) if field.name not in ("body", "file")]
@@ -24,13 +23,12 @@ class Answer:
 
 
 def exchange(collector: Collector, job: Job, replies: Replies) -> Answer:
-    reply = collector.fetch(job)
     try:
-        try:
-            page = collector.read(job, reply)
-            page.check()
-        except MALFORMED as error:
-            raise Retry(f"a reply of unexpected shape ({type(error).__name__})") from error
+        reply = collector.fetch(job)
+    except MALFORMED as error:  # it can take several requests, each made from the last one's reply
+        raise _unexpected(error) from error
+    try:
+        page = _read(collector, job, reply)
         if page.empty:
             return Answer(page, reply.at, None)
         head = {
@@ -48,4 +46,20 @@ def read_again(collector: Collector, job: Job, stored: Stored) -> tuple[Page, da
     """Read a reply from the journal, as the job stood when it was asked for."""
     head = stored.head["reply"] | {"at": datetime.fromisoformat(stored.head["reply"]["at"])}
     reply = Reply(**head, body=stored.body, file=stored.file)
-    return collector.read(replace(job, **stored.head["job"]), reply), reply.at
+    return _read(collector, replace(job, **stored.head["job"]), reply), reply.at
+
+
+def _read(collector: Collector, job: Job, reply: Reply) -> Page:
+    """Whatever a parser makes of a stranger's page, it must not stop the other jobs."""
+    try:
+        return collector.read(job, reply)
+    except (Refused, Retry, Wait, RumorgraphError, OSError):
+        raise
+    except TooLarge as error:
+        raise Refused("too_large", str(error)) from None
+    except Exception as error:
+        raise _unexpected(error) from error
+
+
+def _unexpected(error: Exception) -> Retry:
+    return Retry(f"a reply of unexpected shape ({type(error).__name__})")

@@ -17,7 +17,7 @@ from functools import partial
 from rumorgraph.collectors.base import Collector, Scope
 from rumorgraph.collectors.http import Refused, Retry
 from rumorgraph.collectors.scheduling.display import Display, status
-from rumorgraph.collectors.scheduling.exchange import MALFORMED, Answer, exchange, read_again
+from rumorgraph.collectors.scheduling.exchange import Answer, exchange, read_again
 from rumorgraph.collectors.scheduling.pending import Pending
 from rumorgraph.collectors.scheduling.service import Flight, Service, Tally
 from rumorgraph.collectors.scheduling.workers import Workers
@@ -89,8 +89,8 @@ class Scheduler:
             service.collector.prepare(db)
         for stored in self.replies.unparsed(service.name):
             service.pending.last_reply = stored.id
-            # It was readable when it came; only a change of recipe or release can make it not so.
-            with suppress(Retry, Refused, *MALFORMED):
+            # It was readable when it came, but its job may be gone, or the recipe another.
+            with suppress(Retry, Refused, IndexError):
                 job = service.log.entries([stored.job])[0].job
                 service.pending.add(*read_again(service.collector, job, stored))
         self.commit(service)

@@ -4,6 +4,7 @@ from typing import Any
 from zlib import crc32
 
 from rumorgraph.collectors.base import Job, Page
+from rumorgraph.collectors.page import UNREADABLE
 
 NOT_THERE = "some reposts are no longer on the server of the user"
 
@@ -36,6 +37,8 @@ def compare_list(job: Job, page: Page) -> None:
     page.drop(had.intersection(page.found))
     if job.kind == "reposts":
         page.memo = sorted(set(had if job.memo is None else job.memo).difference(page.found))
+        if page.skipped[UNREADABLE]:  # it could be any of them
+            page.memo = []
         # Only a whole list, as long as the post's own count, shows that a repost is not in it.
         whole = page.cursor is None and not (page.cut or page.outcomes)
         if whole and job.collected + len(page.found) >= job.task.args["total"]:

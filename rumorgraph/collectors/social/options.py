@@ -39,9 +39,9 @@ class PlatformOptions(Section):
 
 
 class PaidOptions(PlatformOptions):
-    budget: float | None = Field(default=None, ge=0)
+    budget: float | None = Field(default=None, ge=0, le=1e9)
     """The most dollars that this workspace ever spends here. With no budget, nothing is bought."""
-    monthly_budget: float | None = Field(default=None, ge=0)
+    monthly_budget: float | None = Field(default=None, ge=0, le=1e9)
     """The most dollars that it spends in one calendar month (UTC)."""
     min_posts_per_story: int = Field(default=50, ge=1)
     """A tight budget buys fewer stories rather than cut their cascades below this size."""

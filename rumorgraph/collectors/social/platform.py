@@ -58,6 +58,10 @@ class Platform(Collector[OptionsT]):
         """Tasks of the platform's own, planned once the table `cascade` has stopped growing."""
         return ()
 
+    def named_in(self, job: Job, reply: Reply) -> set[str]:
+        """The users and posts in a reply beyond those in its rows, so that `forget` finds it."""
+        return set()
+
     @property
     def paid(self) -> bool:
         return isinstance(self.options, PaidOptions)
@@ -104,13 +108,20 @@ class Platform(Collector[OptionsT]):
         return conclude(self, db, scope) if scope.stage in ("posts", "restore") else Page()
 
     def read(self, job: Job, reply: Reply) -> Page:
-        page = self.parse(job, reply)
+        page = super().read(job, reply)
+        if job.kind in CHECKS:
+            keep_changes(job, page)
+        else:
+            self._place(job, page)
+        if not page.empty:
+            page.dropped |= self.named_in(job, reply)
+        return page
+
+    def _place(self, job: Job, page: Page) -> None:
+        """Work out which stories the page's posts are, or belong to."""
         posts = {
             row["post_id"]: row for row in page.rows.get("posts", ()) if not row.get("deleted")
         }
-        if job.kind in CHECKS:
-            keep_changes(job, page)
-            return page
         sought = {t.args["canonical"]: t.subject for t in job.tasks if job.kind == "shares"}
         carried = {post: self.carried(row, sought) for post, row in posts.items()}
         if job.kind == "shares":
@@ -126,7 +137,6 @@ class Platform(Collector[OptionsT]):
             for story in carried.get(row["post_id"], ())
         ]
         page.add("shares", shares)
-        return page
 
     def carried(self, post: Row, sought: Mapping[str, str]) -> set[str]:
         """The stories that a post links to, among those wanted and those `sought`, by URL."""
@@ -177,6 +187,3 @@ def _as_story(story: str, post: Row) -> Row:
         "links": post.get("urls"),
         "published_at": post.get("created_at"),
     }
-
-
-__all__ = ["PaidOptions", "Platform", "PlatformOptions"]

@@ -13,12 +13,16 @@ from rumorgraph.collectors.stories.moves import went_astray
 from rumorgraph.collectors.stories.walls import wall
 from rumorgraph.collectors.web import about, markup
 from rumorgraph.collectors.web.dates import read_date
+from rumorgraph.collectors.web.parsing import parse_html
 from rumorgraph.collectors.web.polite import outcome_of
 from rumorgraph.urls import LinkKind, link_kind, read_link
 
 MAX_ELEMENTS = 30_000
+MAX_NESTED = 32
 MAX_TEXT = 200_000  # characters kept
 
+_BLOCK = "*[self::table or self::ul or self::ol or self::dl or self::blockquote or self::q]"
+_TOO_NESTED = f"boolean(//{_BLOCK}[ancestor::{_BLOCK}[{MAX_NESTED}]])"
 # Without this, a date is guessed from anything, such as the year of a copyright line.
 _DATES = {"original_date": True, "extensive_search": False}
 
@@ -50,9 +54,11 @@ def read_article(reply: Reply, asked: str, final: str) -> dict[str, Any]:
     content_type = reply.headers.get("content-type", "")
     if "html" not in content_type.lower() and not reply.body[:1000].lstrip().startswith(b"<"):
         raise NoArticle("not_a_page", content_type[:100])
-    root = markup.parse_html(reply.body, content_type)
+    root = parse_html(reply.body, content_type)
     if root.xpath("count(//*)") > MAX_ELEMENTS:
         raise NoArticle("too_large", f"more than {MAX_ELEMENTS:,} elements")
+    if root.xpath(_TOO_NESTED):  # the extractor's time grows with the cube of their depth
+        raise NoArticle("too_large", f"tables, lists or quotes over {MAX_NESTED} deep")
     if page_rulings(root, final):
         raise NoArticle("factcheck", "it holds a ruling")
     if markup.value(root, "meta[property='og:type']::attr(content)") == "profile":

@@ -9,7 +9,7 @@ from rumorgraph.collectors.factchecks.ruling import Ruling, claim_id
 from rumorgraph.collectors.http import Reply
 from rumorgraph.collectors.stories.moves import destination, went_astray
 from rumorgraph.collectors.web.about import body_links
-from rumorgraph.collectors.web.markup import parse_html
+from rumorgraph.collectors.web.parsing import parse_html
 from rumorgraph.collectors.web.polite import outcome_of
 from rumorgraph.urls import LinkKind, link_kind, read_link
 
@@ -31,13 +31,13 @@ def read_review(job: Job, reply: Reply) -> Page:
         page.end(url, astray, f"it leads to {reply.url}")
         return page
     cited = body_links(root, url) if len(found) <= MAX_SHARING else []
-    rows = RulingRows("pages", page.add, page.skipped, reply.at)
+    rows = RulingRows("pages", reply.at)
     # Under other words the page's claim may be another one, so its appearances need reading.
     others = [link for ruling in found[:MAX_SHARING] for link in ruling.appearances]
     for claim, factcheck in stored:
         ruling = by_claim.get(claim) or Ruling(None, None, url, cited=others + cited)
         rows.add_links(claim, factcheck, review, ruling)
-    rows.flush()
+    page.rows, page.skipped = rows.rows, rows.skipped
     return page
 
 
@@ -54,8 +54,10 @@ def read_link_reply(job: Job, reply: Reply) -> Page:
             return page
         page.end(url, "too_many_redirects")
         target = None
+    if target:  # so that the page loses its label when a ruling stops naming the link
+        page.add("stories", {"story_id": job.task.story, "links": [target]})
     for tie in job.task.args["ties"]:
-        place = {name: tie[name] for name in ("claim_id", "factcheck_id", "position")}
+        place = {name: tie[name] for name in ("claim_id", "factcheck_id", "position", "source")}
         role = APPEARANCE if tie["role"] == UNRESOLVED else tie["role"]
         if tie["role"] == APPEARANCE:  # it was taken for an article
             key = {"claim_id": tie["claim_id"], "story_id": job.task.story}

@@ -6,7 +6,8 @@ from urllib.parse import unquote
 from lxml.html import HtmlElement
 
 from rumorgraph.collectors.http import Reply
-from rumorgraph.collectors.web.markup import absolute, parse_html, values
+from rumorgraph.collectors.web.markup import absolute, values
+from rumorgraph.collectors.web.parsing import parse_html
 from rumorgraph.urls import Link, LinkKind, read_link
 from rumorgraph.urls.hosts import registered_name
 

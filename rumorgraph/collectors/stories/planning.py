@@ -28,8 +28,8 @@ _REVIEWS = """
 """
 _STORIES = """
     WITH named AS (
-        SELECT claim_id, story_id, role, factcheck_id, position, rank, appearances.url,
-            factchecks.url AS review, published_at
+        SELECT claim_id, story_id, role, factcheck_id, position, rank, source,
+            appearances.url, factchecks.url AS review, published_at
         FROM appearances JOIN selected_claims USING (claim_id)
         LEFT JOIN (SELECT factcheck_id, url, published_at FROM factchecks) AS factchecks
             USING (factcheck_id)
@@ -39,8 +39,8 @@ _STORIES = """
     wanted AS (
         SELECT story_id, min(rank) AS rank, max(url) FILTER (url LIKE '%/web/%') AS archived,
             min(published_at) AS ruled_at,
-            list({claim_id: claim_id, role: role, factcheck_id: factcheck_id, position: position,
-                review: review} ORDER BY claim_id, role) FILTER (role IS NOT NULL) AS ties
+            list(struct_pack(claim_id, role, factcheck_id, position, source, review)
+                ORDER BY claim_id, role) FILTER (role IS NOT NULL) AS ties
         FROM (FROM named UNION ALL BY NAME SELECT story_id, rank FROM selected_stories)
         GROUP BY story_id)
     SELECT story_id, url, kind, ties, archived, outcome,

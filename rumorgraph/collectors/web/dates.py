@@ -15,11 +15,20 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})").match
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})").match
 _FIRST_YEAR = 1971  # before it are the placeholders 0001-01-01 and 1970-01-01
 _LAST_YEAR = datetime.now(UTC).year + 1
+_FIRST_SECOND = datetime(_FIRST_YEAR, 1, 1, tzinfo=UTC).timestamp()
+_LAST_SECOND = datetime(_LAST_YEAR + 1, 1, 1, tzinfo=UTC).timestamp()
 
 
 def read_date(value: object) -> datetime | None:
     """A time in UTC. None for what is no date, a placeholder, or ambiguous, like 03/04/2020."""
     return _read(value[:300]) if isinstance(value, str) else None
+
+
+def read_epoch(seconds: object) -> datetime | None:
+    """As `read_date`, for seconds since 1970."""
+    if isinstance(seconds, int | float) and _FIRST_SECOND <= seconds < _LAST_SECOND:
+        return datetime.fromtimestamp(seconds, UTC)
+    return None
 
 
 @lru_cache(maxsize=8192)

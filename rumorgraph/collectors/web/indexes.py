@@ -1,12 +1,14 @@
 """Lists of a site's pages: sitemaps, RSS and Atom feeds, and listing pages."""
 
+import calendar
 import io
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,26 +16,26 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from rumorgraph.collectors.http import Refused
-from rumorgraph.collectors.web.dates import read_date
-from rumorgraph.collectors.web.markup import (
-    MAX_PAGE_BYTES,
-    absolute,
-    parse_html,
-    plain,
-    text_of,
-    values,
-)
+from rumorgraph.collectors.payloads import TooLarge
+from rumorgraph.collectors.web.dates import read_date, read_epoch
+from rumorgraph.collectors.web.markup import MAX_PAGE_BYTES, absolute, plain, text_of, values
+from rumorgraph.collectors.web.parsing import parse_html
 from rumorgraph.urls import host, site
 
 MAX_SITEMAP_BYTES = 50 << 20  # the protocol's own limits
 MAX_ENTRIES = 50_000
+MAX_ENTRY_BYTES = 1 << 20
+MAX_FEED_TAGS = 300_000
 
 _MOST_ANCHORS = 3_000  # of a listing page
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]", re.IGNORECASE).search
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w{1,8};)")
+_PIECES = re.compile(rb".{1,65536}[^<]{0,65536}", re.DOTALL).finditer  # each ends before a tag
 _NEXT = re.compile(r"(?:next|older)(?: page| posts| entries)?\W*|[»›→]", re.IGNORECASE).fullmatch
 _PAGING = re.compile(r"[?&]page(?:num|d)?=\d|/page/\d").search
-_FURNITURE = "ancestor::nav or ancestor::*[self::header or self::footer][not(ancestor::article)]"
+_FURNITURE = (
+    "ancestor::nav or ancestor::*[self::header or self::footer][last()][not(ancestor::article)]"
+)
 
 
 class Entry(NamedTuple):
@@ -58,10 +60,10 @@ def read_index(body: bytes, url: str, content_type: str = "") -> Index:
     root = _ROOT(body[:20_000])
     kind = root[1].lower() if root else b"html"
     if kind in (b"urlset", b"sitemapindex"):
-        entries = _sitemap(body, url)
+        entries = list(islice(_sitemap(body, url), MAX_ENTRIES))
         return Index(entries) if kind == b"urlset" else Index(indexes=entries)
     if len(body) > MAX_PAGE_BYTES:
-        raise Refused("too_large", f"a feed or listing over {MAX_PAGE_BYTES >> 20} MB")
+        raise TooLarge(f"a feed or listing is over the limit of {MAX_PAGE_BYTES >> 20} MB")
     if kind == b"html":
         return _listing(parse_html(body, content_type), url)
     return Index(_feed(body, url))
@@ -79,26 +81,34 @@ def _unzipped(body: bytes) -> bytes:
     except zlib.error:
         return b""
     if len(content) > MAX_SITEMAP_BYTES:
-        raise Refused("too_large", f"a sitemap over {MAX_SITEMAP_BYTES >> 20} MB")
+        raise TooLarge(f"the sitemap unpacks to over the limit of {MAX_SITEMAP_BYTES >> 20} MB")
     return content
 
 
-def _sitemap(body: bytes, url: str) -> list[Entry]:
-    source = io.BytesIO(_BARE_AMPERSAND.sub(b"&amp;", body[body.index(b"<") :]))
-    tags = "{*}url", "{*}sitemap"
-    entries: list[Entry] = []
-    with suppress(etree.XMLSyntaxError):  # what came before the fault stands
-        for _, element in etree.iterparse(source, tag=tags, recover=True, resolve_entities=False):
-            if link := element.findtext("{*}loc", "").strip():
-                published = read_date(element.findtext("{*}news/{*}publication_date"))
-                changed = read_date(element.findtext("{*}lastmod")) or published
-                title = plain(element.findtext("{*}news/{*}title", "")) or None
-                link = absolute(url, link.replace("&amp;", "&"))  # the repair reaches into CDATA
-                entries.append(Entry(link, changed, published, title))
-            element.clear()
-            if len(entries) == MAX_ENTRIES:
-                break
-    return entries
+def _sitemap(body: bytes, url: str) -> Iterator[Entry]:
+    for element in _sitemap_entries(body):
+        if link := element.findtext("{*}loc", "").strip():
+            published = read_date(element.findtext("{*}news/{*}publication_date"))
+            changed = read_date(element.findtext("{*}lastmod")) or published
+            title = plain(element.findtext("{*}news/{*}title", "")) or None
+            link = absolute(url, link.replace("&amp;", "&"))  # the repair reaches into CDATA
+            yield Entry(link, changed, published, title)
+
+
+def _sitemap_entries(body: bytes) -> Iterator[etree._Element]:
+    """One at a time, so that the tree stays small. What comes before a fault stands."""
+    parser = etree.XMLPullParser(tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False)
+    last = 0
+    with suppress(etree.XMLSyntaxError):
+        for piece in _PIECES(body, body.index(b"<")):
+            if piece.start() - last > MAX_ENTRY_BYTES:
+                raise TooLarge(f"an entry is over the limit of {MAX_ENTRY_BYTES >> 20} MB")
+            parser.feed(_BARE_AMPERSAND.sub(b"&amp;", piece[0]))
+            for _, element in parser.read_events():
+                yield element
+                last = piece.end()
+                for above in element.iterancestors():
+                    del above[:-1]
 
 
 def _feed(body: bytes, url: str) -> list[Entry]:
@@ -106,12 +116,14 @@ def _feed(body: bytes, url: str) -> list[Entry]:
 
     if b"<!ENTITY" in body:
         raise Refused("refused", "a feed that declares entities, which can expand without limit")
+    if body.count(b"<") > MAX_FEED_TAGS:
+        raise TooLarge(f"the feed is over the limit of {MAX_FEED_TAGS:,} tags")
     entries = []
     # Given bytes, feedparser would try them as a file name.
     parsed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
     for item in map(dict, parsed.entries[:MAX_ENTRIES]):
         published, changed = (
-            read_date(datetime(*moment[:6], tzinfo=UTC).isoformat()) if moment else None  # type: ignore[misc]
+            read_epoch(calendar.timegm(moment)) if moment and 0 < moment[0] < 9999 else None
             for moment in (item.get("published_parsed"), item.get("updated_parsed"))
         )
         if link := item.get("feedburner_origlink") or item.get("link"):

@@ -1,4 +1,4 @@
-"""HTML as a tree, and the plain things that every reader wants from one."""
+"""The plain things that every reader wants from an HTML tree."""
 
 import html
 import re
@@ -6,8 +6,9 @@ from functools import lru_cache
 from itertools import islice
 from urllib.parse import urljoin
 
-import lxml.html
-from lxml.etree import ParserError, XPath, iterwalk
+from cssselect import HTMLTranslator, SelectorError
+from cssselect.xpath import XPathExpr
+from lxml.etree import XPath, XPathError, iterwalk
 from lxml.html import HtmlElement
 
 from rumorgraph.urls import LinkKind, link_kind
@@ -18,21 +19,7 @@ _MOST_STEPS, _MOST_CHARS, _MOST_VALUES = 2_000, 20_000, 100
 _TAG = re.compile(r"</?(?:p|br|b|i|a|em|strong|span|div|u)(?:\s[^<>]*)?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,12};")
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\u200b\ufeff\ud800-\udfff]")
-_CHARSET = re.compile(r"charset=[\"']?([\w-]+)", re.IGNORECASE)
 _EXTRACT = re.compile(r"(.*?)(?:::(text|attr\(([\w-]+)\)))?", re.DOTALL)
-
-
-def parse_html(body: bytes, content_type: str = "") -> HtmlElement:
-    """The page's tree, which is empty for what is no HTML. libxml2 stops 2,048 levels down."""
-    from bs4.dammit import UnicodeDammit
-
-    declared = _CHARSET.findall(content_type)
-    text = UnicodeDammit(body, user_encodings=["utf-8", *declared], is_html=True).unicode_markup
-    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
-    try:
-        return lxml.html.document_fromstring((text or "").encode(errors="replace"), parser)
-    except ParserError:
-        return lxml.html.Element("html")
 
 
 def plain(text: str) -> str:
@@ -56,15 +43,21 @@ def absolute(base: str | None, link: str) -> str:
         return ""
 
 
+class _Translator(HTMLTranslator):
+    def xpath_descendant_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        """Looks upwards. Looking down from nested matches takes libxml2 quadratic time."""
+        if left.path:
+            return super().xpath_descendant_combinator(left, right)
+        return right.add_condition(f"ancestor::{left}")
+
+
 @lru_cache(maxsize=512)
 def compile_selector(selector: str) -> tuple[XPath, str | None, str | None]:
     """CSS, which may end in `::text` (the element's own text) or `::attr(name)`."""
-    from cssselect import HTMLTranslator, SelectorError
-
     css, suffix, attribute = _EXTRACT.fullmatch(selector.strip()).groups()  # type: ignore[union-attr]
     try:
-        return XPath(HTMLTranslator().css_to_xpath(css)), suffix, attribute
-    except (SelectorError, RecursionError) as error:
+        return XPath(_Translator().css_to_xpath(css)), suffix, attribute
+    except (SelectorError, XPathError, RecursionError) as error:
         raise ValueError(f"is not a CSS selector: {error}") from None
 
 

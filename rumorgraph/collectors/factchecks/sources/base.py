@@ -1,24 +1,31 @@
 """What the collectors of rulings share: the recipe's choice, and the way into the tables."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from rumorgraph.collectors.base import Collector, Job, OptionsT, Page
-from rumorgraph.collectors.factchecks.rows import Named, RulingRows
+from rumorgraph.collectors.factchecks.candidates import CITED
+from rumorgraph.collectors.factchecks.rows import Corrections, RulingRows
 from rumorgraph.collectors.factchecks.ruling import Ruling
 from rumorgraph.collectors.factchecks.wanted import Wanted, fingerprint
 from rumorgraph.collectors.http import Refused, Reply
 from rumorgraph.store import Database
+from rumorgraph.urls import story_id
 
+_BATCH = 2_000  # rulings
+_KEY = ["claim_id", "story_id", "role"]
+# The appearances that a source has given each ruling. A short link also has its `target`.
 _NAMED = """
-    SELECT factcheck_id, list({claim_id: claim_id, story_id: story_id, role: role, source: source})
-    FROM appearances
-    WHERE role IN ('appearance', 'unresolved') AND (source = ? OR source IS NULL) GROUP BY ALL
+    SELECT factcheck_id, list({claim_id: claim_id, story_id: story_id, role: role, target: target})
+    FROM appearances LEFT JOIN (
+        SELECT story_id, links[1] AS target FROM stories WHERE kind = 'link') USING (story_id)
+    WHERE role IN ('appearance', 'unresolved') AND source = ? GROUP BY ALL
 """
 
 
 class Source(Collector[OptionsT]):
     _known: frozenset[str]
-    _named: Named
+    _named: dict[str, list[dict[str, str]]]
 
     @property
     def choice(self) -> str:
@@ -49,10 +56,33 @@ class Source(Collector[OptionsT]):
 
         `whole` rulings come with all their appearances, so one that is missing was withdrawn.
         """
-        named = self._named if whole else None
-        rows = RulingRows(self.name, page.add, page.skipped, reply.at, self.wanted(reply), named)
-        count = rows.add_all(rulings)
-        page.found += rows.kept
-        for key in rows.withdrawn():
-            page.remove("appearances", **key)
-        return count
+        wanted, corrections = self.wanted(reply), Corrections(page.skipped)
+        waiting, read, kept = iter(rulings), 0, []
+        named: set[tuple[str, str]] = set()
+        while some := list(islice(waiting, _BATCH)):
+            rows = RulingRows(self.name, reply.at, wanted)
+            rows.add(some)
+            read += len(some)
+            for name, table in corrections.settled(rows.batch()).items():
+                page.add(name, table)
+                if name == "factchecks":
+                    kept += table["factcheck_id"].to_pylist()
+                elif name == "appearances":
+                    links = table.select(_KEY).to_pylist()
+                    named |= {(x["claim_id"], x["story_id"]) for x in links if x["role"] != CITED}
+        page.found += kept
+        if whole:
+            self._withdraw(page, kept, named)
+        return read
+
+    def _withdraw(self, page: Page, factchecks: list[str], named: set[tuple[str, str]]) -> None:
+        """Remove the appearances that these rulings no longer name, even through a short link."""
+        before = [row for key in dict.fromkeys(factchecks) for row in self._named.get(key, ())]
+        named |= {
+            (row["claim_id"], story_id(row["target"]))
+            for row in before
+            if row["target"] and (row["claim_id"], row["story_id"]) in named
+        }
+        for row in before:
+            if (row["claim_id"], row["story_id"]) not in named:
+                page.remove("appearances", **{name: row[name] for name in _KEY})

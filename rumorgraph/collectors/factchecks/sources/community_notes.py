@@ -8,7 +8,7 @@ from rumorgraph.collectors.base import Job, Page, Scope, Task
 from rumorgraph.collectors.factchecks.sources.base import Source
 from rumorgraph.collectors.http import Reply, Retry
 from rumorgraph.recipe import Section
-from rumorgraph.recipe.claims import WebAddress
+from rumorgraph.recipe.values import WebAddress
 from rumorgraph.store import Database
 from rumorgraph.store.sql import scalar
 from rumorgraph.store.tasks.work import FAILED

@@ -9,7 +9,7 @@ from rumorgraph.collectors.base import Job, Page, Scope
 from rumorgraph.collectors.factchecks.candidates import CONTROL, story_row
 from rumorgraph.collectors.factchecks.sources.walking import Listed, Walker, WalkOptions
 from rumorgraph.collectors.http import Reply
-from rumorgraph.recipe.claims import WebAddress
+from rumorgraph.recipe.values import WebAddress
 from rumorgraph.store import Database
 from rumorgraph.urls import LinkKind, read_link
 

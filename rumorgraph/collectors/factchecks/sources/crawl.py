@@ -10,8 +10,8 @@ from rumorgraph.collectors.factchecks.rules import SiteRule
 from rumorgraph.collectors.factchecks.sources.walking import Walker, WalkOptions
 from rumorgraph.collectors.http import Reply
 from rumorgraph.collectors.web.indexes import Entry, Index
-from rumorgraph.collectors.web.markup import parse_html
-from rumorgraph.recipe.claims import WebAddress
+from rumorgraph.collectors.web.parsing import parse_html
+from rumorgraph.recipe.values import WebAddress
 from rumorgraph.urls import LinkKind, canonical_url, host
 
 
@@ -35,7 +35,7 @@ class Crawl(Walker[CrawlOptions]):
     def read_page(self, job: Job, reply: Reply, page: Page) -> None:
         root = parse_html(reply.body, reply.headers.get("content-type", ""))
         rulings = page_rulings(root, reply.url, self.options.rules)
-        if not any(ruling.rating or ruling.rating_value is not None for ruling in rulings):
+        if not any(ruling.rated for ruling in rulings):
             page.end(job.task.subject, "no_verdict", "no ClaimReview, and no site rule fits")
         self.add_rulings(page, reply, rulings, whole=all(ruling.page_read for ruling in rulings))
 

@@ -7,7 +7,7 @@ from rumorgraph.collectors.factchecks.sources.base import Source
 from rumorgraph.collectors.http import Reply, Retry
 from rumorgraph.errors import ServiceError
 from rumorgraph.recipe import Section
-from rumorgraph.recipe.claims import WebAddress
+from rumorgraph.recipe.values import WebAddress
 from rumorgraph.store import Database
 
 
@@ -38,7 +38,7 @@ class DataCommons(Source[DataCommonsOptions]):
 
     def parse(self, job: Job, reply: Reply) -> Page:
         from rumorgraph.collectors.factchecks.records import find_rulings
-        from rumorgraph.collectors.factchecks.streaming import json_records
+        from rumorgraph.collectors.factchecks.streaming import json_pieces, parse_piece
         from rumorgraph.collectors.web.polite import validators
 
         if reply.file is None:
@@ -46,7 +46,8 @@ class DataCommons(Source[DataCommonsOptions]):
         page = Page()
         try:
             with reply.file.open("rb") as file:
-                rulings = (one for record in json_records(file) for one in find_rulings(record))
+                pieces = map(parse_piece, json_pieces(file))
+                rulings = (one for records in pieces for one in find_rulings(records))
                 page.reported = self.add_rulings(page, reply, rulings, whole=True)
         except ValueError as error:
             raise Retry(f"the feed cannot be read: {error}") from None

@@ -13,7 +13,7 @@ from rumorgraph.collectors.factchecks.wanted import Wanted
 from rumorgraph.collectors.http import Reply, credential
 from rumorgraph.errors import CredentialsError
 from rumorgraph.recipe import Section
-from rumorgraph.recipe.claims import Domain, WebAddress
+from rumorgraph.recipe.values import Domain, Variable, WebAddress
 from rumorgraph.store import Database
 
 PAGE_SIZE = 100
@@ -28,7 +28,7 @@ class GoogleOptions(Section):
     """Searches across all fact-checkers."""
     max_results: int = Field(default=10_000, ge=1)
     """The most rulings to keep from each publisher or search."""
-    key_env: str = Field(default="GOOGLE_API_KEY", pattern=r"^[A-Z_][A-Z0-9_]*$")
+    key_env: Variable = "GOOGLE_API_KEY"
     """The environment variable that holds the API key."""
     url: WebAddress = "https://factchecktools.googleapis.com"
     """Where the API is."""

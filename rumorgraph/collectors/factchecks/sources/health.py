@@ -1,6 +1,7 @@
 """Finds the sources that have gone quiet, so that a broken one is never just an empty one."""
 
 from rumorgraph.store import Database
+from rumorgraph.wording import amount
 
 LATEST = 5  # a site is reported when this many of its newest pages in a row give no verdict
 
@@ -25,8 +26,8 @@ _EMPTY_LISTS = """
 def source_warnings(db: Database) -> list[str]:
     """One sentence for each site or list that gives nothing."""
     sites = [
-        f"[sources.{source}] {host} gives no verdicts: none in its latest {count} page(s), "
-        f"such as {url} ({outcome})."
+        f"[sources.{source}] {host} gives no verdicts: none in its latest "
+        f"{amount(count, 'pages')}, such as {url} ({outcome})."
         + " Its layout may have changed: set `rules` or `include`."
         * (outcome == "no_verdict")
         for source, host, count, outcome, url in db.execute(_QUIET_SITES).fetchall()

@@ -39,7 +39,7 @@ class WalkOptions(Section):
     """Visit only pages whose address contains one of these, such as `/fact-check/`."""
     exclude: tuple[str, ...] = ()
     """Never visit pages whose address contains one of these."""
-    delay: float = Field(default=1.0, ge=0)
+    delay: float = Field(default=1.0, ge=0, le=3600)
     """Seconds between requests to one host. A longer Crawl-delay in robots.txt wins."""
     max_pages: int = Field(default=2000, ge=1)
     """The most pages to take from each host."""

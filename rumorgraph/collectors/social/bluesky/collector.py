@@ -5,32 +5,31 @@ from typing import Any, ClassVar
 
 from rumorgraph.collectors.base import Context, Job, Page, Task
 from rumorgraph.collectors.http import Reply, retrying
+from rumorgraph.collectors.payloads import Json, count, dig, items, listed
 from rumorgraph.collectors.social.bluesky import lookups, repos, search
 from rumorgraph.collectors.social.bluesky.login import Login
 from rumorgraph.collectors.social.bluesky.options import BlueskyOptions
 from rumorgraph.collectors.social.bluesky.records import (
     PREFIX,
-    Json,
     add_post,
     add_user,
     bare,
-    dig,
-    moment,
     named_in,
     repost_row,
 )
 from rumorgraph.collectors.social.bluesky.xrpc import answer
 from rumorgraph.collectors.social.platform import Platform
+from rumorgraph.collectors.web.dates import read_date
 from rumorgraph.store import Database
 
 THREAD_DEPTH = 100  # each level nests the JSON twice, and parsers have limits
 
 _SEARCHES = ("shares", "terms")
-_LISTS = {  # kind -> the method, and the parameter that takes the subject
-    "quotes": ("app.bsky.feed.getQuotes", "uri"),
-    "reposts": ("app.bsky.feed.getRepostedBy", "uri"),
-    "follows": ("app.bsky.graph.getFollows", "actor"),
-    "timeline": ("app.bsky.feed.getAuthorFeed", "actor"),
+_LISTS = {  # kind -> the method, the parameter that takes the subject, and the reply's list
+    "quotes": ("app.bsky.feed.getQuotes", "uri", "posts"),
+    "reposts": ("app.bsky.feed.getRepostedBy", "uri", "repostedBy"),
+    "follows": ("app.bsky.graph.getFollows", "actor", "follows"),
+    "timeline": ("app.bsky.feed.getAuthorFeed", "actor", "feed"),
 }
 
 
@@ -85,11 +84,8 @@ class Bluesky(Platform[BlueskyOptions]):
             return self._relationships(job, body["relationships"])
         return _listing(job, body)
 
-    def read(self, job: Job, reply: Reply) -> Page:
-        page = super().read(job, reply)
-        if not page.empty:
-            page.dropped |= {*job.subjects, *named_in(reply.body)}
-        return page
+    def named_in(self, job: Job, reply: Reply) -> set[str]:
+        return {*job.subjects, *named_in(reply.body)}
 
     def _query(self, job: Job) -> tuple[str, dict[str, Any]]:
         subject = bare(job.task.subject)
@@ -101,7 +97,7 @@ class Bluesky(Platform[BlueskyOptions]):
         if "among" in job.task.args:
             others = [bare(other) for other in self._others(job)]
             return "app.bsky.graph.getRelationships", {"actor": subject, "others": others}
-        method, name = _LISTS[job.kind]
+        method, name, _ = _LISTS[job.kind]
         return method, {name: subject, "limit": job.page_size(100), "cursor": job.cursor}
 
     def _others(self, job: Job) -> list[str]:
@@ -110,11 +106,12 @@ class Bluesky(Platform[BlueskyOptions]):
     def _relationships(self, job: Job, found: list[Json]) -> Page:
         user = job.task.subject
         page = Page(found=self._others(job))
-        for each in found:
-            other = PREFIX + each.get("did", "")
-            for key, pair in (("following", (user, other)), ("followedBy", (other, user))):
-                if each.get(key):
-                    page.add("follows", {"follower_id": pair[0], "followee_id": pair[1]})
+        for each in listed(found):
+            with page.item():
+                if each.get("following"):
+                    page.follow(user, PREFIX + each["did"])
+                if each.get("followedBy"):
+                    page.follow(PREFIX + each["did"], user)
         if (done := job.collected + len(page.found)) < len(job.task.args["among"]):
             page.cursor = done
         return page
@@ -126,39 +123,44 @@ def _thread(job: Job, top: Json) -> Page:
         page.end(job.task.subject, "protected" if top.get("blocked") else "not_found")
         return page
     add_post(page, top["post"])
-    waiting = list(top.get("replies") or ())
-    page.reported = top["post"].get("replyCount") or 0
+    waiting = list(items(top.get("replies")))
+    page.reported = count(top["post"].get("replyCount")) or 0
     while waiting:
         node = waiting.pop()
-        if "post" not in node:  # deleted or blocked
-            continue
-        page.found.append(post := add_post(page, node["post"]))
-        waiting += node.get("replies") or ()
-        count = node["post"].get("replyCount") or 0
-        # Where the server cuts the depth, it leaves `replies` out or empty.
-        if count and not node.get("replies"):
-            page.tasks.append(Task("replies", post, {"total": count}, job.task.part))
-        else:
-            page.reported += count
+        waiting += (below := items(dig(node, "replies")))
+        with page.item():
+            if "post" not in node:  # deleted or blocked
+                continue
+            page.found.append(post := add_post(page, node["post"]))
+            total = count(node["post"].get("replyCount")) or 0
+            # Where the server cuts the depth, it leaves `replies` out or empty.
+            if total and not below:
+                page.tasks.append(Task("replies", post, {"total": total}, job.task.part))
+            else:
+                page.reported += total
     return page
 
 
 def _listing(job: Job, body: Json) -> Page:
-    subject = job.task.subject
     page = Page(cursor=body.get("cursor") or None)
-    if job.kind == "quotes":
-        page.found = [add_post(page, view) for view in body["posts"]]
-    elif job.kind == "reposts":
-        rows = [repost_row(subject, add_user(page, view)) for view in body["repostedBy"]]
-        page.add("posts", rows)
-        page.found = [row["post_id"] for row in rows]
-    elif job.kind == "follows":
-        page.found = [PREFIX + view["did"] for view in body["follows"]]
-        page.add("follows", [{"follower_id": subject, "followee_id": to} for to in page.found])
-    else:
-        for item in body["feed"]:
-            page.found.append(post := add_post(page, item["post"]))
-            if str(dig(item, "reason", "$type")).endswith("#reasonRepost"):
-                at = moment(item["reason"].get("indexedAt"))
-                page.add("posts", repost_row(post, subject) | {"created_at": at})
+    for item in listed(body[_LISTS[job.kind][2]]):
+        with page.item():
+            page.found.append(_add_listed(page, job, item))
     return page
+
+
+def _add_listed(page: Page, job: Job, item: Json) -> str:
+    subject = job.task.subject
+    if job.kind == "quotes":
+        return add_post(page, item)
+    if job.kind == "reposts":
+        page.add("posts", row := repost_row(subject, add_user(page, item)))
+        return str(row["post_id"])
+    if job.kind == "follows":
+        page.follow(subject, followee := PREFIX + item["did"])
+        return str(followee)
+    post = add_post(page, item["post"])
+    if str(dig(item, "reason", "$type")).endswith("#reasonRepost"):
+        at = read_date(item["reason"].get("indexedAt"))
+        page.add("posts", repost_row(post, subject) | {"created_at": at})
+    return post

@@ -15,21 +15,21 @@ from websockets.sync.client import connect
 from rumorgraph.collectors.base import Page, Scope
 from rumorgraph.collectors.http.failures import pause
 from rumorgraph.collectors.http.guard import Origin
-from rumorgraph.collectors.page import Row
+from rumorgraph.collectors.page import UNREADABLE, Row
+from rumorgraph.collectors.payloads import MALFORMED, Json, without_half_characters
 from rumorgraph.collectors.scheduling.display import status
-from rumorgraph.collectors.scheduling.exchange import MALFORMED
 from rumorgraph.collectors.session import Session, stopping_on_interrupt
 from rumorgraph.collectors.social.bluesky.collector import Bluesky
 from rumorgraph.collectors.social.bluesky.records import (
     POST,
     PREFIX,
     REPOST,
-    Json,
     post_row,
     repost_row,
     reposted,
 )
 from rumorgraph.collectors.social.planning import cascades
+from rumorgraph.collectors.web.dates import read_epoch
 from rumorgraph.errors import RecipeError, ServiceError
 from rumorgraph.store import Database
 from rumorgraph.store.tasks import tables
@@ -75,11 +75,11 @@ class Sieve:
             if commit["operation"] == "delete":
                 self._remove(page, self._records.pop(uri, PREFIX + uri))
             elif commit["collection"] == POST:
-                seen = datetime.fromtimestamp(event["time_us"] / _MICRO, UTC)
+                seen = read_epoch(event["time_us"] / _MICRO)
                 self._add(page, post_row(uri, commit["record"], seen), "posts")
             elif commit["collection"] == REPOST and (original := reposted(commit["record"])):
                 self._add(page, repost_row(original, user, commit["record"], uri), "reposts")
-        page.check()
+        page.screen()
         return page
 
     def _add(self, page: Page, row: Row, what: str) -> None:
@@ -163,19 +163,19 @@ class Watch:
                 if now >= deadline or now - heard > SILENCE:
                     return
                 with suppress(TimeoutError):
-                    self._hear(stream.recv(timeout=0.2))
+                    self._hear(stream.recv(timeout=0.2, decode=False))
                     heard = now
                 if now - self._saved_at > SAVE_SECONDS:
                     self.save()
                 show(self._line)
 
-    def _hear(self, message: str | bytes) -> None:
+    def _hear(self, message: bytes) -> None:
         try:
-            event = orjson.loads(message)
+            event = orjson.loads(without_half_characters(message))
             self.service.pending.add(self.sieve.read(event), datetime.now(UTC))
             self.cursor = str(int(event["time_us"]))
         except MALFORMED:
-            self.service.tally.skipped["events of an unexpected shape"] += 1
+            self.service.tally.skipped[UNREADABLE] += 1
 
     def _line(self) -> str:
         seen = ", ".join(f"{count:,} {name}" for name, count in self.sieve.counts.items())

@@ -9,6 +9,7 @@ from typing import Any
 
 from rumorgraph.collectors.base import Job, Page, Task
 from rumorgraph.collectors.http import Reply
+from rumorgraph.collectors.payloads import listed
 from rumorgraph.collectors.social.bluesky.records import PREFIX, add_post, add_user, author, bare
 from rumorgraph.collectors.social.bluesky.xrpc import answer, error_name, refusal
 
@@ -43,11 +44,11 @@ def query(job: Job) -> tuple[str, dict[str, Any]]:
 def parse(job: Job, reply: Reply) -> Page:
     page, subject = Page(), job.task.subject
     match _step(job):
-        case "posts":
-            page.found = [add_post(page, view) for view in answer(reply)["posts"]]
-            _ask_why(job, page)
-        case "profiles":
-            page.found = [add_user(page, view) for view in answer(reply)["profiles"]]
+        case "posts" | "profiles" as name:
+            add = add_post if name == "posts" else add_user
+            for view in listed(answer(reply)[name]):
+                with page.item():
+                    page.found.append(add(page, view))
             _ask_why(job, page)
         case "handle":
             uri = bare(subject).replace(author(subject), answer(reply)["did"], 1)
@@ -98,7 +99,7 @@ def _explain(job: Job, reply: Reply, page: Page) -> None:
         page.found.append(add_user(page, reply.json()))
         return
     if reply.ok:
-        reply.json()  # a proxy's page with status 200 is no evidence
+        add_user(Page(), reply.json())  # only the author's profile is evidence
         outcome = "deleted"
     elif (outcome := (refused := refusal(reply)).outcome) == "failed":
         raise refused

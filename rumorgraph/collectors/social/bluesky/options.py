@@ -3,9 +3,7 @@
 from pydantic import Field
 
 from rumorgraph.collectors.social.options import PlatformOptions
-from rumorgraph.recipe.collect import Origin
-
-_VARIABLE = r"^[A-Z_][A-Z0-9_]*$"
+from rumorgraph.recipe.values import Origin, Variable
 
 
 class BlueskyOptions(PlatformOptions):
@@ -17,9 +15,9 @@ class BlueskyOptions(PlatformOptions):
     """The directory that says which server holds an account."""
     jetstream: Origin = "wss://jetstream1.us-east.bsky.network"
     """The stream that `collect posts --live` watches."""
-    handle_env: str = Field(default="BLUESKY_HANDLE", pattern=_VARIABLE)
+    handle_env: Variable = "BLUESKY_HANDLE"
     """The name of the environment variable that holds your handle."""
-    password_env: str = Field(default="BLUESKY_APP_PASSWORD", pattern=_VARIABLE)
+    password_env: Variable = "BLUESKY_APP_PASSWORD"
     """The name of the environment variable that holds your app password."""
     remember_login: bool = True
     """Keep the login's tokens in your own state folder, since Bluesky limits logins."""
@@ -27,5 +25,5 @@ class BlueskyOptions(PlatformOptions):
     """Ask each reposter's server when they reposted, and through whose repost."""
     max_repost_pages: int = Field(default=20, ge=1)
     """How far back to look for a repost, in pages of 100 of that user's reposts."""
-    search_interval: float = Field(default=0.0, ge=0)
+    search_interval: float = Field(default=0.0, ge=0, le=3600)
     """The least time between two searches, in seconds, on top of the announced rate limit."""

@@ -1,18 +1,18 @@
 """Bluesky's views and records as rows. A record is whatever its author's client wrote."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from rumorgraph.collectors.page import Page, Row
+from rumorgraph.collectors.payloads import Json, count, dig, items, texts
+from rumorgraph.collectors.web.dates import read_date
 from rumorgraph.schema.ids import repost_id
 
 PREFIX = "bluesky:"
 POST = "app.bsky.feed.post"
 REPOST = "app.bsky.feed.repost"
 
-Json = dict[str, Any]
 
 _AT_URI = re.compile(r"at://([^/\s]+)/([^/\s]+)/([^/\s]+)")
 _DIDS = re.compile(rb"did:(?:plc|web):[\w.%-]+")
@@ -21,11 +21,11 @@ _POST_URIS = re.compile(rb"at://[\w.:%-]+/app\.bsky\.feed\.post/[\w.:~-]+")
 
 def add_post(page: Page, view: Json) -> str:
     """Add a post and its author to the page. Returns the post's id."""
-    row = post_row(view["uri"], view["record"], moment(view.get("indexedAt"))) | {
-        "like_count": view.get("likeCount"),
-        "repost_count": view.get("repostCount"),
-        "reply_count": view.get("replyCount"),
-        "quote_count": view.get("quoteCount"),
+    row = post_row(view["uri"], view["record"], read_date(view.get("indexedAt"))) | {
+        "like_count": count(view.get("likeCount")),
+        "repost_count": count(view.get("repostCount")),
+        "reply_count": count(view.get("replyCount")),
+        "quote_count": count(view.get("quoteCount")),
     }
     page.add("posts", row)
     add_user(page, view["author"])
@@ -34,29 +34,31 @@ def add_post(page: Page, view: Json) -> str:
 
 def add_user(page: Page, view: Json) -> str:
     """Add a profile, which lists give without its counts. Returns the user's id."""
-    labels = [label.get("val") for label in view.get("labels") or ()]
+    labels = [dig(label, "val") for label in items(view.get("labels"))]
     row = {
         "user_id": PREFIX + view["did"],
         "handle": view.get("handle"),
         "name": view.get("displayName"),
         "description": view.get("description"),
-        "created_at": moment(view.get("createdAt")),
+        "created_at": read_date(view.get("createdAt")),
         "has_avatar": "avatar" in view,
         "verified": dig(view, "verification", "verifiedStatus") == "valid",
         "protected": "!no-unauthenticated" in labels,
-        "follower_count": view.get("followersCount"),
-        "following_count": view.get("followsCount"),
-        "post_count": view.get("postsCount"),
+        "follower_count": count(view.get("followersCount")),
+        "following_count": count(view.get("followsCount")),
+        "post_count": count(view.get("postsCount")),
     }
     page.add("users", row)
     return str(row["user_id"])
 
 
 def post_row(uri: str, record: Any, seen_at: datetime | None) -> Row:
+    if _post_id(uri) is None:
+        raise ValueError("not the address of a post")
     parent = _post_id(dig(record, "reply", "parent", "uri"))
     embedded = dig(record, "embed", "record")
     quoted = _post_id(dig(embedded, "uri") or dig(embedded, "record", "uri"))
-    features = [f for facet in _list(dig(record, "facets")) for f in _list(dig(facet, "features"))]
+    features = [f for facet in items(dig(record, "facets")) for f in items(dig(facet, "features"))]
     cards = [dig(record, "embed", *path, "external", "uri") for path in ((), ("media",))]
     text = dig(record, "text")
     return {
@@ -68,16 +70,16 @@ def post_row(uri: str, record: Any, seen_at: datetime | None) -> Row:
         "root_id": _post_id(dig(record, "reply", "root", "uri")) if parent else None,
         "created_at": posted_at(record, seen_at),
         "text": text if isinstance(text, str) else None,
-        "language": next(iter(_texts(_list(dig(record, "langs")))), None),
-        "urls": _texts([*cards, *(dig(feature, "uri") for feature in features)]),
-        "mentions": [PREFIX + did for did in _texts([dig(f, "did") for f in features])],
-        "hashtags": _texts([*(dig(f, "tag") for f in features), *_list(dig(record, "tags"))]),
+        "language": next(iter(texts(items(dig(record, "langs")))), None),
+        "urls": texts([*cards, *(dig(feature, "uri") for feature in features)]),
+        "mentions": [PREFIX + did for did in texts([dig(f, "did") for f in features])],
+        "hashtags": texts([*(dig(f, "tag") for f in features), *items(dig(record, "tags"))]),
     }
 
 
 def posted_at(record: Any, seen_at: datetime | None) -> datetime | None:
     """The client sets the time, and can set any. Bluesky itself goes by the earlier of the two."""
-    return min(filter(None, [moment(dig(record, "createdAt")), seen_at]), default=None)
+    return min(filter(None, [read_date(dig(record, "createdAt")), seen_at]), default=None)
 
 
 def repost_row(post: str, user: str, record: Any = None, uri: str | None = None) -> Row:
@@ -91,7 +93,7 @@ def repost_row(post: str, user: str, record: Any = None, uri: str | None = None)
         "record_id": uri,
         "parent_id": post,
         "via_id": repost_id(post, through) if through != user else None,
-        "created_at": moment(dig(record, "createdAt")),
+        "created_at": read_date(dig(record, "createdAt")),
     }
 
 
@@ -108,7 +110,7 @@ def named_in(body: bytes) -> set[str]:
 
 def author(uri: str) -> str:
     """The DID or handle in an at:// URI."""
-    return uri.split("/")[2]
+    return uri.partition("://")[2].partition("/")[0]
 
 
 def bare(name: str) -> str:
@@ -116,33 +118,11 @@ def bare(name: str) -> str:
     return name.removeprefix(PREFIX)
 
 
-def moment(text: Any) -> datetime | None:
-    with suppress(TypeError, ValueError, OverflowError):
-        found = datetime.fromisoformat(text)
-        found = found.replace(tzinfo=found.tzinfo or UTC).astimezone(UTC)
-        return found if found.year > 1970 else None  # servers write year 1 or 1970 for "unknown"
-    return None
-
-
 def stamp(at: datetime) -> str:
     return at.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def dig(value: Any, *path: str) -> Any:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _post_id(uri: Any) -> str | None:
     """Lists and feeds can be embedded too, and are no posts."""
     found = _AT_URI.fullmatch(uri) if isinstance(uri, str) else None
     return PREFIX + uri if found and found[2] == POST else None
-
-
-def _list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
-def _texts(values: list[Any]) -> list[str]:
-    return list(dict.fromkeys(value for value in values if isinstance(value, str) and value))

@@ -11,17 +11,17 @@ from urllib.parse import unquote
 from rumorgraph.collectors.base import Job, Page, Task
 from rumorgraph.collectors.http import Http, Refused, Reply
 from rumorgraph.collectors.http.guard import Origin
+from rumorgraph.collectors.payloads import dig, items, listed
 from rumorgraph.collectors.social.bluesky.options import BlueskyOptions
 from rumorgraph.collectors.social.bluesky.records import (
     REPOST,
     bare,
-    dig,
-    moment,
     repost_row,
     reposted,
 )
 from rumorgraph.collectors.social.bluesky.xrpc import answer
 from rumorgraph.collectors.social.changes import NOT_THERE
+from rumorgraph.collectors.web.dates import read_date
 from rumorgraph.schema.ids import content_id
 from rumorgraph.store import Database
 
@@ -33,8 +33,7 @@ _DID = re.compile(r"did:(plc:[a-z2-7]+|web:[\w.-]+(%3[aA]\d+)?)")
 
 def pds_of(document: Any, http: Http) -> str:
     """The server that a DID document names."""
-    services = dig(document, "service")
-    for service in services if isinstance(services, list) else ():
+    for service in items(dig(document, "service")):
         if str(dig(service, "id")).endswith("#atproto_pds"):
             url = str(dig(service, "serviceEndpoint"))
             _require_https(url, http)
@@ -95,17 +94,17 @@ def parse(job: Job, reply: Reply, options: BlueskyOptions, http: Http) -> Page:
         page.cursor = {"pds": pds_of(answer(reply), http), "page": None, "left": args["posts"]}
         return page
     body = answer(reply)
-    records = [dig(entry, "value") for entry in body["records"]]
+    records = [dig(entry, "value") for entry in listed(body["records"])]
     left = set(job.cursor["left"])
     for entry, record in zip(body["records"], records, strict=True):
         if (post := reposted(record)) and post in left:
             left.remove(post)
-            page.add("posts", row := repost_row(post, user, record, str(entry["uri"])))
+            page.add("posts", row := repost_row(post, user, record, entry.get("uri")))
             page.found.append(row["post_id"])
     if not left:
         return page
     # There is no filter by post, so we page back until the reposts are older than our posts.
-    times = [at.timestamp() for record in records if (at := moment(dig(record, "createdAt")))]
+    times = [at.timestamp() for record in records if (at := read_date(dig(record, "createdAt")))]
     passed = bool(times) and args["since"] is not None and max(times) < args["since"]
     if passed or not body.get("cursor"):
         page.cut = NOT_THERE

@@ -11,8 +11,10 @@ from typing import Any
 
 from rumorgraph.collectors.base import Job, Page
 from rumorgraph.collectors.http import Reply
-from rumorgraph.collectors.social.bluesky.records import Json, add_post, moment, posted_at, stamp
+from rumorgraph.collectors.payloads import Json, count, dig, listed
+from rumorgraph.collectors.social.bluesky.records import add_post, posted_at, stamp
 from rumorgraph.collectors.social.bluesky.xrpc import answer, error_name
+from rumorgraph.collectors.web.dates import read_date
 from rumorgraph.store.tasks.work import LIMIT
 
 METHOD = "app.bsky.feed.searchPosts"
@@ -58,15 +60,16 @@ def parse(job: Job, reply: Reply) -> Page:
     # A cursor past the cap is refused.
     capped = bool(window.page) and error_name(reply) in ("InvalidRequest", "BadQueryString")
     body: Json = {"posts": []} if capped else answer(reply)
-    total = body.get("hitsTotal") or 0
-    if not job.collected and not window.rest and body["posts"]:
+    hits, total = listed(body["posts"]), count(body.get("hitsTotal")) or 0
+    if not job.collected and not window.rest and hits:
         page.reported = total or None
-    if job.kind == "shares" and (probe := _narrow(job, window, body)):
+    if job.kind == "shares" and (probe := _narrow(job, window, hits, total)):
         page.cursor = asdict(probe)
         return page
     window.between = None
-    for view in body["posts"]:
-        _take(page, window, view)
+    for view in hits:
+        with page.item():
+            _take(page, window, view)
     window.hits += len(page.found)
 
     more = window.hits >= SMALLEST_CAP or total > window.hits + len(window.skip) or capped
@@ -92,15 +95,14 @@ def _window(job: Job) -> Window:
     return Window(since, until)
 
 
-def _narrow(job: Job, window: Window, body: Json) -> Window | None:
+def _narrow(job: Job, window: Window, hits: list[Json], total: int) -> Window | None:
     """Another window to try, unless this one's hits fill half to all of the job's room."""
     if window.page or window.oldest or job.room is None:
         return None
-    total = body.get("hitsTotal") or 0
     if window.between:
         low, high = window.between
     else:
-        newest = body["posts"] and _created(body["posts"][0])
+        newest = next(filter(None, map(_created, hits)), None)
         if total <= job.room or not newest or window.rest:
             return None
         low, high = window.since or _LAUNCH, stamp(newest + _TICK)
@@ -128,7 +130,7 @@ def _take(page: Page, window: Window, view: Json) -> None:
 
 
 def _created(view: Json) -> datetime | None:
-    return posted_at(view["record"], moment(view.get("indexedAt")))
+    return posted_at(dig(view, "record"), read_date(dig(view, "indexedAt")))
 
 
 def _time(text: str) -> datetime:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rumorgraph.collectors.http import Refused, Reply, Retry
-from rumorgraph.collectors.social.bluesky.records import Json, dig
+from rumorgraph.collectors.payloads import Json, dig
 
 _OUTCOMES = {
     "AccountDeactivated": "deactivated",

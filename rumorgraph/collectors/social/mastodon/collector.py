@@ -1,6 +1,7 @@
 """Mastodon's requests, all to the one server where the user has an account."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, ClassVar
 
@@ -8,19 +9,20 @@ from pydantic import Field
 
 from rumorgraph.collectors.base import Context, Job, Page, Task
 from rumorgraph.collectors.http import Refused, Reply, credential, retrying
+from rumorgraph.collectors.payloads import MALFORMED, Json, count, dig, listed, texts_under
 from rumorgraph.collectors.social.mastodon import searches
 from rumorgraph.collectors.social.mastodon.rows import (
     PREFIX,
-    Json,
     add_account,
     add_listed,
     add_status,
     is_public,
+    local_id,
 )
 from rumorgraph.collectors.social.options import PlatformOptions
 from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.errors import CredentialsError
-from rumorgraph.recipe.collect import Origin
+from rumorgraph.recipe.values import Origin, Variable
 from rumorgraph.schema.ids import repost_id
 from rumorgraph.store import Database
 
@@ -42,7 +44,7 @@ _LONGEST_THREAD = 4096
 class MastodonOptions(PlatformOptions):
     server: Origin
     """The server where you have an account, such as "https://mastodon.social"."""
-    token_env: str = "MASTODON_ACCESS_TOKEN"
+    token_env: Variable = "MASTODON_ACCESS_TOKEN"
     """The environment variable that holds your access token."""
     max_repost_pages: int = Field(default=2, ge=0)
     """Pages of a booster's timeline to read for the boost's time. With 0, boosts have no times."""
@@ -92,7 +94,7 @@ class Mastodon(Platform[MastodonOptions]):
         if not (local := cursor.get("id") or self._local_id(uri)):
             return self._get("v2/search", {"q": uri, "resolve": "true", "limit": 1})
         params = {"limit": most and job.page_size(most), "max_id": cursor.get("max_id")}
-        reply = self._get(f"v1/{path.format(_checked(local))}", params)
+        reply = self._get(f"v1/{path.format(local)}", params)
         reply.meta["id"] = local
         return reply
 
@@ -112,6 +114,10 @@ class Mastodon(Platform[MastodonOptions]):
                 page.cursor = {"id": reply.meta["id"], "max_id": max_id}
         self._remember(page)
         return page
+
+    def named_in(self, job: Job, reply: Reply) -> set[str]:
+        uris = texts_under("uri", reply.body) if reply.ok else ()
+        return {*job.subjects, *(PREFIX + uri for uri in uris)}
 
     def _get(self, path: str, params: dict[str, Any]) -> Reply:
         options = self.options
@@ -143,11 +149,14 @@ class Mastodon(Platform[MastodonOptions]):
         elif job.kind == "replies":
             _thread(job, body, local, page)
         elif job.kind == "follows":
-            page.found = [PREFIX + account["uri"] for account in body]
-            page.add("follows", [{"follower_id": subject, "followee_id": to} for to in page.found])
+            for account in listed(body):
+                with page.item():
+                    page.found.append(PREFIX + account["uri"])
+                    page.follow(subject, page.found[-1])
         elif job.kind == "reposts":
-            for account in body:
-                self._boost(job, account, page)
+            for account in listed(body):
+                with page.item():
+                    self._boost(job, account, page)
         else:
             add_listed(page, body, {local: subject} if job.kind == "quotes" else {})
 
@@ -158,26 +167,19 @@ class Mastodon(Platform[MastodonOptions]):
         if (posted := job.task.args.get("created_at")) and self.options.max_repost_pages:
             # A status's id is its time in milliseconds, shifted by 16 bits.
             after = (int(datetime.fromisoformat(posted).timestamp() * 1000) << 16) - 1
-            args = {"account": _checked(account["id"]), "post": post, "after": str(after)}
+            args = {"account": local_id(account), "post": post, "after": str(after)}
             page.tasks.append(Task(_BOOST, boost, args))
 
     def _find_boost(self, job: Job, statuses: list[Json], page: Page) -> None:
         """Only the booster's own timeline has its time. It is read forward from the post's."""
-        page.dropped |= {PREFIX + status["account"]["uri"] for status in statuses}
-        for status in statuses:
-            if status["reblog"] and PREFIX + status["reblog"]["uri"] == job.task.args["post"]:
-                page.found = [add_status(page, status)]
+        for status in listed(statuses):
+            if f"{PREFIX}{dig(status, 'reblog', 'uri')}" == job.task.args["post"]:
+                add_listed(page, [status])
                 return
         if statuses and job.pages + 1 < self.options.max_repost_pages:
             page.cursor = {"after": statuses[0]["id"]}
         else:
             page.cut = "max_repost_pages was reached" if statuses else "not in the timeline"
-
-
-def _checked(local: str) -> str:
-    if not re.fullmatch(r"[\w-]+", local):  # it goes into a path
-        raise Refused("failed", "the server gave a malformed id")
-    return local
 
 
 def _refusal(job: Job, reply: Reply) -> Page:
@@ -200,8 +202,7 @@ def _resolved(job: Job, body: Json, page: Page) -> None:
     elif job.kind in _BY_ID:
         _post(job, found[0], page)
     else:
-        page.dropped |= {PREFIX + found[0].get("account", found[0])["uri"], job.task.subject}
-        page.cursor = {"id": found[0]["id"]}
+        page.cursor = {"id": local_id(found[0])}
 
 
 def _post(job: Job, status: Json, page: Page) -> None:
@@ -214,7 +215,11 @@ def _post(job: Job, status: Json, page: Page) -> None:
 
 def _thread(job: Job, body: Json, local: str, page: Page) -> None:
     above, below = body["ancestors"], body["descendants"]
-    known = {status["id"]: PREFIX + status["uri"] for status in below if is_public(status)}
+    known = {}
+    for status in below:
+        with suppress(*MALFORMED):  # it is counted below
+            if is_public(status):
+                known[status["id"]] = PREFIX + status["uri"]
     add_listed(page, below, known | {local: job.task.subject})
     root = PREFIX + above[0]["uri"] if above else job.task.subject
     replies = set(page.found)
@@ -222,6 +227,7 @@ def _thread(job: Job, body: Json, local: str, page: Page) -> None:
         if row["post_id"] in replies:
             row["root_id"] = root
     if job.task.reported is not None:
-        page.reported = job.task.reported + sum(status["replies_count"] for status in below)
+        further = sum(count(dig(status, "replies_count")) or 0 for status in below)
+        page.reported = job.task.reported + further
     if len(below) >= _LONGEST_THREAD:
         page.cut = f"the server gives {_LONGEST_THREAD} replies at most"

@@ -8,6 +8,7 @@ from requests.utils import parse_header_links
 
 from rumorgraph.collectors.base import Job, Page
 from rumorgraph.collectors.http import Refused, Reply
+from rumorgraph.collectors.payloads import listed
 from rumorgraph.collectors.social.mastodon.rows import add_listed
 
 KINDS = ("shares", "terms")
@@ -40,7 +41,7 @@ def parse(job: Job, reply: Reply, page: Page) -> None:
         page.cursor = {"max_id": max_id} if max_id else {"offset": 0}
     elif not reply.ok:
         raise Refused("failed", f"the server refused the search (HTTP {reply.status})")
-    elif statuses := reply.json()["statuses"]:
+    elif statuses := listed(reply.json()["statuses"]):
         page.cursor = {"offset": (job.cursor or {}).get("offset", 0) + len(statuses)}
     add_listed(page, statuses)
     page.cut = PARTIAL

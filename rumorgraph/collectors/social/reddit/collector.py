@@ -8,16 +8,18 @@ from urllib.parse import quote
 
 from rumorgraph.collectors.base import Context, Job, Page
 from rumorgraph.collectors.http import Refused, Reply, retrying
+from rumorgraph.collectors.payloads import Json, listed, texts_under
 from rumorgraph.collectors.social.options import PlatformOptions
 from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.collectors.social.reddit import threads
 from rumorgraph.collectors.social.reddit.login import Login
-from rumorgraph.collectors.social.reddit.rows import PREFIX, USER, Json, add_account, add_thing
+from rumorgraph.collectors.social.reddit.rows import PREFIX, USER, add_account, add_thing
 from rumorgraph.errors import CredentialsError
-from rumorgraph.recipe.collect import Origin
+from rumorgraph.recipe.values import Origin
 
 _BY_ID = ("post", "check")
 _PROFILES = ("profile", "check_users")
+_POSTS = ("t1_", "t3_")
 _LONGEST_LISTING = 1000
 
 
@@ -75,6 +77,11 @@ class Reddit(Platform[RedditOptions]):
             return threads.parse(job, body)
         return _listing(job, (body[1] if job.kind == "quotes" else body)["data"])
 
+    def named_in(self, job: Job, reply: Reply) -> set[str]:
+        """A crosspost also holds the whole of its original."""
+        posts = {PREFIX + name for name in texts_under("name", reply.body) if name[:3] in _POSTS}
+        return posts | {USER + name for name in texts_under("author", reply.body)}
+
 
 def _spellings(job: Job) -> list[str]:
     """Reddit matches a link much as it was written, so each known spelling is asked for."""
@@ -111,13 +118,14 @@ def _profile(user_id: str, data: Json | None) -> Page:
 
 def _listing(job: Job, listing: Json) -> Page:
     page, cursor = Page(), job.cursor or {}
-    for data in (child["data"] for child in listing["children"]):
-        if not _belongs(job, data):
-            page.dropped |= {PREFIX + data["name"], USER + data["author"]}
-        elif post := add_thing(page, data):
-            page.found.append(post)
-        elif job.kind in _BY_ID:
-            page.end(PREFIX + data["name"], "deleted")
+    for child in listed(listing["children"]):
+        with page.item():
+            if not _belongs(job, data := child["data"]):
+                continue
+            if post := add_thing(page, data):
+                page.found.append(post)
+            elif job.kind in _BY_ID:
+                page.end(PREFIX + data["name"], "deleted")
     if job.kind in _BY_ID:  # silence is no deletion: its subreddit may have gone private
         for subject in set(job.subjects) - {*page.found, *page.outcomes}:
             page.end(subject, "not_found")

@@ -1,13 +1,12 @@
 """Submissions, comments and accounts as rows."""
 
 import re
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
+from collections.abc import Iterator
 from typing import Any
 
 from rumorgraph.collectors.page import Page
-
-Json = Mapping[str, Any]
+from rumorgraph.collectors.payloads import Json, count, dig, items, listed
+from rumorgraph.collectors.web.dates import read_epoch
 
 PREFIX = "reddit:"
 USER = "reddit:u/"
@@ -19,11 +18,10 @@ _LINK = re.compile(r"https?://(?:[^\s()\[\]<>]|\([^\s()]*\))+(?<![.,;:!?*\"'])")
 
 def things(children: list[Json]) -> Iterator[Json]:
     """Every comment and stub of a tree."""
-    waiting = children[::-1]
+    waiting = listed(children)[::-1]
     while waiting:
         yield (thing := waiting.pop())
-        if replies := thing["data"].get("replies"):
-            waiting += replies["data"]["children"][::-1]
+        waiting += items(dig(thing, "data", "replies", "data", "children"))[::-1]
 
 
 def is_gone(data: Json) -> bool:
@@ -44,8 +42,8 @@ def add_thing(page: Page, data: Json) -> str | None:
     row = {
         "post_id": post_id,
         "user_id": user_id,
-        "created_at": datetime.fromtimestamp(data["created_utc"], UTC),
-        "like_count": None if data.get("score_hidden") else max(data["score"], 0),
+        "created_at": read_epoch(data["created_utc"]),
+        "like_count": None if data.get("score_hidden") else count(max(data["score"], 0)),
         "repost_count": 0,
     }
     page.add("posts", row | (_comment(data) if "body" in data else _submission(data)))
@@ -54,8 +52,8 @@ def add_thing(page: Page, data: Json) -> str | None:
 
 def add_account(page: Page, user_id: str, data: Json) -> None:
     row = {"user_id": user_id, "handle": data["name"]}
-    row["created_at"] = datetime.fromtimestamp(data["created_utc"], UTC)
-    row["description"] = (data.get("subreddit") or {}).get("public_description")
+    row["created_at"] = read_epoch(data["created_utc"])
+    row["description"] = dig(data, "subreddit", "public_description")
     page.add("users", row)
 
 
@@ -76,11 +74,11 @@ def _submission(data: Json) -> dict[str, Any]:
     linked = not data["is_self"] and data["url"].startswith("http")
     return {
         "kind": "quote" if original else "post",
-        "parent_id": original and PREFIX + original,
+        "parent_id": PREFIX + original if original else None,
         "text": f"{data['title']}\n{data['selftext']}".strip(),
         "urls": [data["url"]] * linked + _links(data["selftext"]),
-        "reply_count": data["num_comments"],
-        "quote_count": data.get("num_crossposts"),
+        "reply_count": count(data["num_comments"]),
+        "quote_count": count(data.get("num_crossposts")),
     }
 
 

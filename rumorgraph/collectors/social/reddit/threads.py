@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from rumorgraph.collectors.base import Job, Page
 from rumorgraph.collectors.http import Refused, Retry
+from rumorgraph.collectors.payloads import listed, texts
 from rumorgraph.collectors.social.reddit.rows import PREFIX, add_thing, things
 
 MORE = "/api/morechildren"
@@ -36,16 +37,18 @@ def parse(job: Job, body: Any) -> Page:
         children, hidden, deep = body["json"]["data"]["things"], hidden[_AT_ONCE:], [*deep]
     else:
         children, top, hidden, deep = body[1]["data"]["children"], deep[:1], [], deep[1:]
-        add_thing(page, body[0]["data"]["children"][0]["data"])
+        with page.item():
+            add_thing(page, body[0]["data"]["children"][0]["data"])
     for thing in things(children):
-        data = thing["data"]
-        if thing["kind"] != "more":
-            post = add_thing(page, data)
-            page.found += [post] if post and [post] != top else []
-        elif data["children"]:
-            hidden += data["children"]
-        elif [PREFIX + data["parent_id"]] != top:  # "continue this thread"
-            deep.append(PREFIX + data["parent_id"])
+        with page.item():
+            data = thing["data"]
+            if thing["kind"] != "more":
+                post = add_thing(page, data)
+                page.found += [post] if post and [post] != top else []
+            elif data["children"]:
+                hidden += texts(listed(data["children"]))
+            elif [PREFIX + data["parent_id"]] != top:  # "continue this thread"
+                deep.append(PREFIX + data["parent_id"])
     if hidden or deep:
         page.cursor = {"hidden": hidden, "deep": deep}
     return page

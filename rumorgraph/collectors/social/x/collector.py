@@ -16,6 +16,7 @@ from rumorgraph.errors import ServiceError
 # Requests in 15 minutes, as X publishes them for an app. Collecting obeys the headers instead.
 _LIMITS = {"post": 3500, "timeline": 10_000, "reposts": 75, "quotes": 75}
 _BARE = "X sent posts without the fields that were asked for, and charges for them."
+_UNEXPANDED = ("profile", "follows", queries.VERSIONS)
 _USUAL_LIMIT, _RECENT_SEARCH_LIMIT = 300, 450
 
 
@@ -49,6 +50,8 @@ class X(Platform[XOptions]):
             return 0.0, 0.0
         if kind in ("profile", "follows"):
             return 0.0, options.user_price
+        if kind == queries.VERSIONS:
+            return 0.0, options.post_price
         with_author = options.profiles or options.vocabulary == "posts"
         return 0.0, options.post_price + options.user_price * with_author
 
@@ -59,7 +62,7 @@ class X(Platform[XOptions]):
         if job.kind in compliance.CHECKS:
             return 0.0
         each = self.price(job.kind)[1]
-        if options.vocabulary == "posts" and job.kind not in ("profile", "follows"):
+        if options.vocabulary == "posts" and job.kind not in _UNEXPANDED:
             each += 2 * options.post_price  # a post can answer one and quote another
         return queries.page_size(job, options) * each
 

@@ -1,15 +1,15 @@
 """Batch compliance: X says, at no charge, which of many stored ids may no longer be kept."""
 
 import time
-from typing import Any
 from urllib.parse import urlsplit
 
 import orjson
 
-from rumorgraph.collectors.base import Job, Page
+from rumorgraph.collectors.base import Job, Page, Task
 from rumorgraph.collectors.http import Refused, Reply, Retry, Wait, secret
+from rumorgraph.collectors.payloads import Json
 from rumorgraph.collectors.social.x.client import Client, problem
-from rumorgraph.collectors.social.x.queries import numbers
+from rumorgraph.collectors.social.x.queries import VERSIONS, numbers
 
 # Each kind of task, with X's name for it and the rows that it removes.
 CHECKS = {"check": ("tweets", "posts", "post_id"), "check_users": ("users", "users", "user_id")}
@@ -41,21 +41,27 @@ def parse(job: Job, reply: Reply) -> Page:
     if ended := reply.meta.get("ended"):
         for subject in job.subjects:
             page.end(subject, "failed", f"X's compliance job ended as {ended}")
-    _, table, key = CHECKS[job.kind]
     asked = set(job.subjects)
     for event in map(orjson.loads, filter(bytes.strip, reply.body.splitlines())):
-        if (subject := f"x:{event['id']}") not in asked:
-            continue
-        if event["action"] == "delete" and event["reason"] != "scrub_geo":  # no places are stored
-            page.remove(table, **{key: subject})
-            page.end(subject, "deleted" if event["reason"] == "bounced" else event["reason"])
-        elif event["reason"] == "tweet_edited":
-            page.remove(table, **{key: subject})  # X's terms forbid keeping the old text
-            page.end(subject, "edited", "X has a newer version, under another id")
+        with page.item():
+            if (subject := f"x:{event['id']}") in asked:
+                _obey(job, subject, event, page)
     return page
 
 
-def _described(reply: Reply) -> dict[str, Any]:
+def _obey(job: Job, subject: str, event: Json, page: Page) -> None:
+    _, table, key = CHECKS[job.kind]
+    action, reason = event.get("action"), str(event.get("reason") or "deleted")
+    if action == "rehydrate" or reason == "tweet_edited":
+        page.remove(table, **{key: subject})  # X's terms forbid keeping the old text
+        page.end(subject, "edited", "X has a newer version, under another id")
+        page.tasks.append(Task(VERSIONS, subject))
+    elif action == "delete" and reason != "scrub_geo":  # no places are stored
+        page.remove(table, **{key: subject})
+        page.end(subject, "deleted" if reason == "bounced" else reason)
+
+
+def _described(reply: Reply) -> Json:
     if not reply.ok:  # for one, X runs a single job of a type at a time
         raise Refused("failed", f"no compliance job: {problem(reply).get('detail', reply.status)}")
     described = reply.json()

@@ -14,7 +14,8 @@ Params = dict[str, Any]
 
 PREFIX = "x:"
 SEARCHES = ("shares", "terms", "replies")
-LOOKUPS = {"post": "/2/tweets", "profile": "/2/users"}
+VERSIONS = "versions"  # the kind of task that asks an edited post for the id of its latest version
+LOOKUPS = {"post": "/2/tweets", VERSIONS: "/2/tweets", "profile": "/2/users"}
 LISTS = {  # kind -> the path, and the smallest and largest page
     "reposts": ("/2/tweets/{}/retweets", 1, 100),
     "quotes": ("/2/tweets/{}/quote_tweets", 10, 100),
@@ -117,7 +118,7 @@ def _link(url: str) -> str:
 
 def _fields(kind: str, options: XOptions) -> Params:
     users = {"user.fields": _USER_FIELDS}
-    if kind in ("profile", "follows"):
+    if kind in ("profile", "follows", VERSIONS):
         return users if kind == "profile" else {}
     if options.vocabulary == "posts":
         fields = f"{_POST_FIELDS},note_post"

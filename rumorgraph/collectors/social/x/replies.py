@@ -4,8 +4,9 @@ from collections import Counter
 from datetime import datetime
 from typing import Any
 
-from rumorgraph.collectors.base import Job, Page
+from rumorgraph.collectors.base import Job, Page, Task
 from rumorgraph.collectors.http import Refused, Reply, Retry
+from rumorgraph.collectors.payloads import Json, listed, without_half_characters
 from rumorgraph.collectors.social.x import counts, queries, v2, windows
 from rumorgraph.collectors.social.x.client import problem, problem_kind
 from rumorgraph.collectors.social.x.options import XOptions
@@ -26,21 +27,22 @@ def read(job: Job, reply: Reply, options: XOptions) -> Page:
         return _refusal(job, reply, options)
     if counts.is_counting(job):
         return counts.read(job, reply, options.count_cost)
-    page, parsed = Page(), Parsed()
+    if job.kind == queries.VERSIONS:
+        return _versions(job, reply.json(), options)
+    page, parsed, content = Page(), Parsed(), without_half_characters(reply.body)
     body: v2.PostPage | v2.UserPage
     if job.kind in ("profile", "follows"):
-        body = v2.decode_users(reply.body)
+        body = v2.decode_users(content)
         page.found, price = v2.add_users(parsed, body), options.user_price
     else:
-        body = v2.decode_posts(reply.body)
+        body = v2.decode_posts(content)
         page.found, price = v2.add_posts(parsed, body), options.post_price
     extra = body.includes
     page.cost = len(page.found) * price + len(extra.users) * options.user_price
     page.cost += len(extra.tweets + extra.posts) * options.post_price
     if job.kind == "follows":
-        page.add(
-            "follows", [{"follower_id": job.task.subject, "followee_id": u} for u in page.found]
-        )
+        for followee in page.found:
+            page.follow(job.task.subject, followee)
     else:
         for name, rows in parsed.tables().items():
             page.add(name, rows.drop_columns("observed_at").to_pylist())
@@ -48,11 +50,7 @@ def read(job: Job, reply: Reply, options: XOptions) -> Page:
     if not (page.found or page.outcomes or "result_count" in body.meta):
         raise Retry("a reply from X with neither items nor a reason")
     if job.kind in queries.LOOKUPS:
-        unasked = {
-            queries.PREFIX + key for key in queries.numbers(job)[queries.page_size(job, options) :]
-        }
-        for subject in set(job.subjects) - {*page.found, *page.outcomes}:
-            page.end(subject, "over_budget" if subject in unasked else "not_found")
+        _end_missing(job, page, options)
     elif _reached_known(job, page):
         page.cursor = None
     elif token := body.meta.get("next_token"):
@@ -66,6 +64,26 @@ def read(job: Job, reply: Reply, options: XOptions) -> Page:
         wanted = windows.since(job)
         if not wanted or wanted < reply.at - windows.RECENT:
             page.cut = _RECENT_ONLY
+    return page
+
+
+def _end_missing(job: Job, page: Page, options: XOptions) -> None:
+    unasked = set(queries.numbers(job)[queries.page_size(job, options) :])
+    for subject in set(job.subjects) - {*page.found, *page.outcomes}:
+        cut = subject.removeprefix(queries.PREFIX) in unasked
+        page.end(subject, "over_budget" if cut else "not_found")
+
+
+def _versions(job: Job, body: Json, options: XOptions) -> Page:
+    """The reply shows texts that may not be kept, so only the latest ids are taken from it."""
+    posts = listed(body["data"] if "errors" not in body else body.get("data", []))
+    page = Page(cost=len(posts) * options.post_price, empty=True)
+    for post in posts:
+        with page.item():
+            history = post.get("edit_history_tweet_ids") or post["edit_history_post_ids"]
+            page.tasks.append(Task("post", queries.PREFIX + history[-1]))
+            page.found.append(queries.PREFIX + post["id"])
+    _end_missing(job, page, options)
     return page
 
 
