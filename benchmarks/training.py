@@ -18,11 +18,11 @@ from torch_geometric.loader import DataLoader
 
 from benchmarks.published import SETS
 from rumorgraph.graphs.targets import codes
-from rumorgraph.validation import training
 from rumorgraph.validation.comparing import load_model
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models.base import Settings
-from rumorgraph.validation.packing import pack
+from rumorgraph.validation.networks import training
+from rumorgraph.validation.networks.packing import pack
 
 EPOCHS, SEEDS, BATCH = 100, 3, 8  # BATCH is what the shared loop picks for 62 graphs
 

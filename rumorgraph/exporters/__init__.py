@@ -1,4 +1,4 @@
-"""One module for each format. Exporters read only a GraphSet."""
+"""Writes a GraphSet for another toolkit: what every export has, and `formats`."""
 
 from typing import TYPE_CHECKING
 
@@ -11,21 +11,21 @@ FORMATS: Registry[type["Exporter"]] = Registry(
     "export format",
     "rumorgraph.exporters",
     {
-        "pyg": "rumorgraph.exporters.pyg:Pyg",
-        "pyg-sharded": "rumorgraph.exporters.pyg:PygSharded",
-        "pyg-temporal": "rumorgraph.exporters.pyg_temporal:PygTemporal",
-        "dgl": "rumorgraph.exporters.dgl_binary:Dgl",
-        "dgl-csv": "rumorgraph.exporters.dgl_csv:DglCsv",
-        "parquet": "rumorgraph.exporters.parquet:Parquet",
-        "graphml": "rumorgraph.exporters.graphml:GraphMl",
-        "gexf": "rumorgraph.exporters.gexf:Gexf",
-        "upfd": "rumorgraph.exporters.upfd:Upfd",
-        "bigcn": "rumorgraph.exporters.bigcn:BiGcn",
-        "fang": "rumorgraph.exporters.fang:Fang",
-        "ogb": "rumorgraph.exporters.ogb:Ogb",
-        "care-gnn": "rumorgraph.exporters.care_gnn:CareGnn",
-        "gbad": "rumorgraph.exporters.gbad:Gbad",
-        "triples": "rumorgraph.exporters.triples:Triples",
+        "pyg": "rumorgraph.exporters.formats.pyg:Pyg",
+        "pyg-sharded": "rumorgraph.exporters.formats.pyg:PygSharded",
+        "pyg-temporal": "rumorgraph.exporters.formats.pyg_temporal:PygTemporal",
+        "dgl": "rumorgraph.exporters.formats.dgl_binary:Dgl",
+        "dgl-csv": "rumorgraph.exporters.formats.dgl_csv:DglCsv",
+        "parquet": "rumorgraph.exporters.formats.parquet:Parquet",
+        "graphml": "rumorgraph.exporters.formats.graphml:GraphMl",
+        "gexf": "rumorgraph.exporters.formats.gexf:Gexf",
+        "upfd": "rumorgraph.exporters.formats.upfd:Upfd",
+        "bigcn": "rumorgraph.exporters.formats.bigcn:BiGcn",
+        "fang": "rumorgraph.exporters.formats.fang:Fang",
+        "ogb": "rumorgraph.exporters.formats.ogb:Ogb",
+        "care-gnn": "rumorgraph.exporters.formats.care_gnn:CareGnn",
+        "gbad": "rumorgraph.exporters.formats.gbad:Gbad",
+        "triples": "rumorgraph.exporters.formats.triples:Triples",
     },
 )
 

@@ -10,6 +10,8 @@ from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel
+
 from rumorgraph.errors import InputError
 from rumorgraph.files import sync
 
@@ -18,6 +20,17 @@ GENERATOR = "rumorgraph export"
 
 _LITTER = ("*.DS_Store", "*Thumbs.db", "*__pycache__/*")
 _EDITABLE = (".md", ".py", ".json", ".yaml")  # a change to one of these is somebody's work
+
+
+class _Entry(BaseModel):
+    sha256: str
+
+
+class _Listing(BaseModel):
+    """What a manifest must still have for its folder to be taken for an export."""
+
+    files: dict[str, _Entry]
+    caches: list[str]
 
 
 def checksum(path: Path) -> str:
@@ -47,6 +60,7 @@ def earlier_export(folder: Path) -> dict[str, Any] | None:
     with suppress(OSError, ValueError, RecursionError):
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if isinstance(manifest, dict) and manifest.get("generator") == GENERATOR:
+            _Listing.model_validate(manifest, strict=True)
             return manifest
     raise InputError(
         f"{folder} holds files that no export wrote, so it was left alone. "

@@ -1,10 +1,11 @@
 """A trained model in one file of arrays, with all that it needs to read new graphs. No pickles."""
 
+import zlib
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 from zipfile import BadZipFile
 
 import numpy as np
@@ -19,7 +20,7 @@ from rumorgraph.validation.comparing import load_model
 from rumorgraph.validation.data import Layout
 from rumorgraph.validation.models.base import Model, Settings
 
-FORMAT = 1
+_DAMAGE = ValueError, KeyError, EOFError, RuntimeError, BadZipFile, zlib.error
 _CHOSEN = "chosen.txt"  # names the model that is used when none is asked for
 
 
@@ -28,7 +29,7 @@ class NoUpdateError(Exception):
 
 
 class About(BaseModel):
-    format: int = FORMAT
+    format: Literal[1] = 1
     model: str  # a name in MODELS
     seeds: int
     manifest: Manifest  # of the graphs that it was trained on
@@ -78,13 +79,15 @@ def load(folder: Path, name: str | None, settings: Settings) -> Saved:
     path = folder / f"{name}.npz"
     again = f"Train it anew: `rumorgraph validate {folder.parent.name} --again`."
     try:
-        with np.load(path, allow_pickle=False) as file:
-            arrays = dict(file)
-        about = About.model_validate_json(arrays["about"].tobytes())
-    except (ValueError, KeyError, EOFError, BadZipFile):
-        raise WorkspaceError(f"{path} is damaged. {again}") from None
-    if about.format != FORMAT:
-        raise WorkspaceError(f"{path} is from another release. {again}")
+        return _read(path, settings)
+    except _DAMAGE:
+        raise WorkspaceError(f"{path} is damaged, or from another release. {again}") from None
+
+
+def _read(path: Path, settings: Settings) -> Saved:
+    with np.load(path, allow_pickle=False) as file:
+        arrays = dict(file)
+    about = About.model_validate_json(arrays["about"].tobytes())
     with TemporaryDirectory() as temporary:
         (encoders := Path(temporary, "fitted.arrow")).write_bytes(arrays["fitted"].tobytes())
         fitted = load_fitted(encoders)

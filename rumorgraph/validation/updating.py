@@ -17,14 +17,14 @@ from rumorgraph.graphs.splits.options import MIN_CLASS, NOWHERE, TEST, TRAIN, VA
 from rumorgraph.graphs.targets import codes, with_column
 from rumorgraph.validation.comparing import predictions, train_seeds
 from rumorgraph.validation.data import Dataset
-from rumorgraph.validation.devices import running
 from rumorgraph.validation.models.base import Model
 from rumorgraph.validation.models.network import Network
+from rumorgraph.validation.networks.devices import running
+from rumorgraph.validation.networks.training import scores, train
 from rumorgraph.validation.options import ValidationOptions
 from rumorgraph.validation.predicting import through
 from rumorgraph.validation.saving import NoUpdateError, Saved
 from rumorgraph.validation.scoring import Tested, score
-from rumorgraph.validation.training import scores, train
 from rumorgraph.validation.trial import Trial
 
 MEMORY = 300  # old stories that are replayed, or that the weights' importance is measured on

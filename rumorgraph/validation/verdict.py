@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from rumorgraph.validation.audit.clues import CLUES
+
 SIGNIFICANCE = 0.01  # shared between the models that are tried
 
 
@@ -40,10 +42,10 @@ def verdict(result: dict[str, Any]) -> list[str]:
 def _against_probe(models: dict[str, Any], fired: dict[str, Any]) -> list[str]:
     if not fired:
         return []
-    probe = max(fired, key=lambda name: fired[name]["macro_f1"])
-    line = f"The probe {probe}, which reads no content, reaches {_figures(fired[probe])}."
+    probe = max(fired, key=lambda name: fired[name]["auc"] or 0)
+    line = f"Knowing only {CLUES[probe][0]} gives {_figures(fired[probe])}."
     if models:
-        best = max(models, key=lambda name: models[name]["macro_f1"])
+        best = max(models, key=lambda name: models[name]["auc"] or 0)
         line += f" The best model, {best}, reaches {_figures(models[best])}."
     return [line]
 
@@ -56,7 +58,8 @@ def _structure(gain: dict[str, Any]) -> str:
 
 
 def _figures(scores: dict[str, Any]) -> str:
-    return f"{scores['accuracy']:.1%} accuracy and {scores['macro_f1']:.2f} macro-F1"
+    auc = "" if scores["auc"] is None else f"AUC {scores['auc']:.2f} and "
+    return f"{auc}{scores['accuracy']:.1%} accuracy"
 
 
 def _listed(names: list[str]) -> str:

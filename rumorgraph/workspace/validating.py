@@ -1,6 +1,7 @@
 """The verb `validate`."""
 
 import json
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,8 +50,10 @@ def validate(ws: "Workspace", name: str, *, again: bool = False, **options: Any)
 
 def _stored_result(ws: "Workspace", name: str) -> Result:
     folder = layout.validation_folder(ws, name)
-    whole = (folder / "report.html").exists() and (folder / "result.json").exists()
-    return json.loads((folder / "result.json").read_bytes()) if whole else {}
+    with suppress(FileNotFoundError, ValueError):  # a damaged result is made again
+        if (folder / "report.html").exists():
+            return dict(json.loads((folder / "result.json").read_bytes()))
+    return {}
 
 
 def stored_audit(ws: "Workspace", graphs: "GraphSet") -> Result | None:

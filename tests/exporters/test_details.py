@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rumorgraph.errors import InputError
-from rumorgraph.exporters import lines, markup
+from rumorgraph.exporters.formats import lines, markup
 from rumorgraph.graphs import SPLITS
 from tests.exporters import checks, checks_toolkits, read_pyg
 from tests.exporters.folders import checked

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from rumorgraph.errors import InputError, RecipeError
-from rumorgraph.exporters.pyg import Pyg
+from rumorgraph.exporters.formats.pyg import Pyg
 from rumorgraph.sandbox import World
 from tests.exporters.folders import contents
 from tests.exporters.sets import make
@@ -78,6 +78,22 @@ def test_work_saved_in_an_export_is_not_lost(built, name):
     with pytest.raises(InputError, match=name):
         built.export("plain", text=True)
     assert (folder / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize("files", [None, [], {"data.pt": 1}])
+def test_a_folder_whose_manifest_was_cut_down_is_left_alone(built, files):
+    path = Path(built.export("plain")["out"], "manifest.json")
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"files": files}))
+    with pytest.raises(InputError, match="left alone"):
+        built.export("plain")
+
+
+def test_a_format_that_is_made_whole_is_refused_where_one_that_streams_is_not(built, monkeypatch):
+    monkeypatch.setattr("rumorgraph.exporters.source.Source.whole_bytes", lambda self: 1 << 33)
+    with pytest.raises(InputError, match=r"--memory \d+GB, or use one that streams: pyg"):
+        built.export("plain", "upfd")
+    assert built.export("plain", "pyg")["files"]
+    assert not (built.path / "exports" / "plain-upfd").exists()
 
 
 def test_the_workspaces_own_folders_are_refused(built):
@@ -203,6 +219,6 @@ def test_a_worker_gets_one_shard_and_no_key(built, monkeypatch):
     for audience in ("team", "public"):
         here = contents(built.export("plain", "pyg-sharded", audience=audience)["out"])
         with monkeypatch.context() as patch:
-            patch.setattr("rumorgraph.exporters.pyg.run_shards", elsewhere)
+            patch.setattr("rumorgraph.exporters.formats.pyg.run_shards", elsewhere)
             there = built.export("plain", "pyg-sharded", built.path / audience, audience=audience)
         assert contents(there["out"]) == here

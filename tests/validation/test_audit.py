@@ -84,7 +84,7 @@ def test_matching_on_time_removes_the_leak_and_keeps_the_signal(cli, tmp_path):
 
 def test_a_leak_that_the_split_keeps_out_is_still_named(tmp_path):
     found = audited(simulated(tmp_path, stories=200, leaks=("event",)).graphs("propagation"))
-    [closed] = [finding for finding in found.findings if finding.name == "closed"]
+    [closed] = [finding for finding in found.findings if finding.name == "random_split"]
     assert found.leaks == []
     assert "event" in closed.message
 

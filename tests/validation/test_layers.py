@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch_geometric import nn as pyg
 
-from rumorgraph.validation.models.layers import Adjacency, Attention
+from rumorgraph.validation.networks.layers import Adjacency, Attention
 
 NODES, WIDTH = 30, 5
 

@@ -29,7 +29,7 @@ def result(tmp_path_factory):
     workspace = simulated(folder, stories=150, leaks=("publisher",))
     stories = workspace.sql("SELECT story_id FROM stories")
     with workspace.store.transaction("import") as change:
-        change.observe("stories", [row | {"title": MARKUP} for row in stories])
+        change.observe("stories", [row | {"title": f"{MARKUP} @ann.example"} for row in stories])
     workspace.build("propagation", split="random")
     return WithSection(folder).validate("propagation", models="features", seeds=1)
 
@@ -39,7 +39,7 @@ def test_the_page_is_whole_in_itself_and_text_stays_text(result):
     tags = set(re.findall(r"<(\w+)", page))
     assert not tags & {"script", "img", "link", "a", "iframe"}
     assert page.count("&lt;script&gt;") >= 9  # five in the added section, and four cascades
-    assert "did:" not in page  # no account is named
+    assert "did:" not in page and "ann.example" not in page  # no account is named
 
 
 def test_unlabelled_graphs_get_a_report_that_says_so(workspace):

@@ -11,10 +11,10 @@ import pytest
 import torch
 
 from rumorgraph.graphs.targets import codes, with_column
-from rumorgraph.validation import training
 from rumorgraph.validation.comparing import load_model
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models.base import Settings
+from rumorgraph.validation.networks.training import scores
 from tests.builders.test_every_kind import HOURS, MIDDLE, MOMENT, WORLDS
 from tests.builders.worlds import workspace_of
 
@@ -52,7 +52,7 @@ def test_a_story_scores_as_it_would_have_at_its_cut_off(worlds, kind, options):
 
 
 @pytest.mark.parametrize(
-    "name", ["relational", "gcn", "gat", "sage", "agnn", "pcgnn", "multidepth"]
+    "name", ["relational", "gcn", "gat", "sage", "agnn", "balanced", "multidepth"]
 )
 def test_earlier_stories_reach_a_story_and_later_ones_do_not(worlds, name):
     kind, options = ("friendship", {"hours": HOURS}) if name == "relational" else SIMILAR
@@ -67,7 +67,7 @@ def test_earlier_stories_reach_a_story_and_later_ones_do_not(worlds, name):
     assert model.predict(data, own) != pytest.approx(before, abs=1e-5)
 
 
-def test_pcgnn_reads_no_label_of_its_own_or_of_a_held_out_story(worlds):
+def test_balanced_reads_no_label_of_its_own_or_of_a_held_out_story(worlds):
     worlds[0].build("similarity", split="published", **SIMILAR[1])
     graphs = worlds[0].graphs("similarity")
 
@@ -76,12 +76,12 @@ def test_pcgnn_reads_no_label_of_its_own_or_of_a_held_out_story(worlds):
         rows = graphs.targets.to_pylist()
         labels = [other[r["label"]] if r["target_id"] in stories else r["label"] for r in rows]
         changed = graphs.with_targets(with_column(graphs.targets, "label", labels))
-        return trained("pcgnn", changed)._inputs
+        return trained("balanced", changed).gather(Dataset.of(changed))[0]
 
     held_out = [row["target_id"] for row in graphs.targets.to_pylist() if row["split"] != "train"]
-    assert torch.equal(inputs(), inputs(*held_out))
+    assert np.array_equal(inputs(), inputs(*held_out))
     ids = graphs.shard(0).nodes["story"]["id"].to_pylist()
-    moved = {ids[i] for i in (inputs() != inputs("web:003")).any(dim=1).nonzero().flatten()}
+    moved = {ids[i] for i in np.flatnonzero((inputs() != inputs("web:003")).any(axis=1))}
     assert moved and min(moved) > "web:003"  # ids are in order of time
 
 
@@ -105,7 +105,7 @@ def test_the_cards_lines_give_the_graph_as_it_stood(worlds, format):
     [
         ("propagation", {}, ["gcnfn", "gcn", "gat", "sage", "bigcn", "relational"]),
         ("friendship", {"hours": HOURS}, ["relational"]),
-        (*SIMILAR, ["sage", "agnn", "pcgnn"]),
+        (*SIMILAR, ["sage", "agnn", "balanced"]),
     ],
 )
 def test_every_tensor_is_made_on_the_models_device(worlds, kind, options, models):
@@ -116,6 +116,6 @@ def test_every_tensor_is_made_on_the_models_device(worlds, kind, options, models
         model = trained(name, graphs)
         with torch.device("meta"):
             (batch,) = model.packs(data, data.val)
-            found = training.scores(model.train(), batch)
+            found = scores(model.train(), batch)
             model.loss(found, batch.y, torch.ones(2, device=model.device)).backward()
         assert found.device.type == model.device.partition(":")[0]

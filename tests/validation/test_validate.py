@@ -87,6 +87,19 @@ def test_wrong_options_get_one_clear_message(cli, world, arguments, message):
     assert message in cli.fails("-C", world.path, "validate", *arguments)
 
 
+def test_training_that_cannot_fit_is_refused_and_the_audit_is_not(cli, world, monkeypatch):
+    monkeypatch.setattr("rumorgraph.graphs.convert.Arrays.whole_bytes", lambda self: 1 << 33)
+    message = cli.fails("-C", world.path, "validate", "propagation", "--again")
+    assert "--memory 13GB" in message and "--audit-only" in message
+    assert world.validate("propagation", audit_only=True)["probes"]
+
+
+def test_a_damaged_result_is_made_again(world):
+    first = world.validate("propagation", audit_only=True)
+    (world.path / "validation/propagation/result.json").write_text("{")
+    assert world.validate("propagation", audit_only=True) == first | {"changed": True}
+
+
 def test_the_recipe_is_checked_and_followed(cli, tmp_path):
     workspace = simulated(tmp_path, stories=60)
     workspace.recipe_path.write_text("[validation.propagation]\nmodel = 'text'")

@@ -52,12 +52,17 @@ def audit(trial: Trial, people: People) -> Audit:
 def _fired(name: str, scores: dict[str, Any]) -> Finding:
     what, remedy = CLUES[name]
     leak = scores["outcome"] == "leak"
-    auc = "" if scores["auc"] is None else f", AUC {scores['auc']:.2f}"
+    # Where one class is common, an accuracy can be high and say nothing.
+    auc = scores["auc"]
+    figure = (
+        f"{scores['accuracy']:.1%} accuracy"
+        if auc is None
+        else f"AUC {auc:.2f}, where chance is 0.5"
+    )
     return Finding(
         name,
         "leak" if leak else "note",
-        f"{what.capitalize()} {'predicts' if leak else 'says a little about'} the label: "
-        f"{scores['accuracy']:.1%} accuracy{auc}.",
+        f"{what.capitalize()} {'predicts' if leak else 'says a little about'} the label: {figure}.",
         remedy,
     )
 
@@ -69,5 +74,7 @@ def _closed(trial: Trial, quiet: list[Clue]) -> list[Finding]:
     probed = probe(trial.resplit(SplitOptions(split="random")), quiet)
     if names := [name for name, result in probed.items() if result.outcome == "leak"]:
         message = f"A random split of these stories would leak through: {', '.join(names)}."
-        return [Finding("closed", "note", message, "Keep this split when you train elsewhere.")]
+        return [
+            Finding("random_split", "note", message, "Keep this split when you train elsewhere.")
+        ]
     return []

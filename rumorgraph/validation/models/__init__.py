@@ -26,7 +26,8 @@ MODELS: "Registry[type[Model]]" = Registry(
         "recurrent": f"{_HERE}.recurrent:Recurrent",
         "multidepth": f"{_HERE}.multidepth:MultiDepth",
         "agnn": f"{_HERE}.agnn:Agnn",
-        "pcgnn": f"{_HERE}.pcgnn:PcGnn",
+        "balanced": f"{_HERE}.balanced:Balanced",
+        "pcgnn": f"{_HERE}.balanced:Balanced",
         "gbad": f"{_HERE}.gbad:Gbad",
         "dominant": f"{_HERE}.outliers:Dominant",
         "cola": f"{_HERE}.outliers:Cola",
@@ -39,7 +40,7 @@ BY_KIND: dict[str, tuple[str, ...]] = {
     "stance": ("relational",),
     "conceptual": ("gcn", "gbad"),
     "similarity": ("multidepth", "agnn"),
-    "review": ("pcgnn",),
+    "review": ("balanced",),
 }
 
 

@@ -5,9 +5,9 @@ from torch import Tensor, nn
 
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models import among
-from rumorgraph.validation.models.layers import Adjacency
 from rumorgraph.validation.models.network import Network
-from rumorgraph.validation.packing import Pack
+from rumorgraph.validation.networks.layers import Adjacency
+from rumorgraph.validation.networks.packing import Pack
 
 LAYERS = 2
 

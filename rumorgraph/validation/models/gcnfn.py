@@ -5,9 +5,9 @@ import torch
 from torch import Tensor, nn
 
 from rumorgraph.validation.data import Dataset
-from rumorgraph.validation.models.layers import Adjacency, Attention
 from rumorgraph.validation.models.network import Homogeneous
-from rumorgraph.validation.packing import Pack
+from rumorgraph.validation.networks.layers import Adjacency, Attention
+from rumorgraph.validation.networks.packing import Pack
 
 
 class Gcnfn(Homogeneous):

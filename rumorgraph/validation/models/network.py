@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from rumorgraph.validation.data import Dataset, Layout
-from rumorgraph.validation.devices import running, usable_device
 from rumorgraph.validation.models.base import Model, Settings, State
-from rumorgraph.validation.packing import MAX_ROWS, Pack, pack_all
-from rumorgraph.validation.training import infer, train
+from rumorgraph.validation.networks.devices import running, usable_device
+from rumorgraph.validation.networks.packing import MAX_ROWS, Pack, pack_all
+from rumorgraph.validation.networks.training import infer, train
 
 _TORCH_BYTES, _EDGE_BYTES, _UNIT_BYTES = 300e6, 100, 48  # as measured
 

@@ -10,9 +10,9 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from torch import Tensor, nn
 
 from rumorgraph.validation.data import Dataset
-from rumorgraph.validation.devices import running, usable_device
 from rumorgraph.validation.models import among
 from rumorgraph.validation.models.unsupervised import Unsupervised
+from rumorgraph.validation.networks.devices import running, usable_device
 
 HIDDEN = 64
 BLOCK = 1024  # nodes

@@ -6,7 +6,7 @@ from torch.nn.utils.rnn import PackedSequence, pack_sequence
 
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models.relational import Relational
-from rumorgraph.validation.packing import Pack
+from rumorgraph.validation.networks.packing import Pack
 
 
 class Recurrent(Relational):

@@ -8,10 +8,10 @@ from torch import Tensor, nn
 
 from rumorgraph.graphs.knowing import late_features
 from rumorgraph.validation.data import Dataset
-from rumorgraph.validation.models.layers import Adjacency
 from rumorgraph.validation.models.network import Network
-from rumorgraph.validation.neighbourhoods import Heard, Route, neighbourhoods, routes
-from rumorgraph.validation.packing import Pack
+from rumorgraph.validation.networks.layers import Adjacency
+from rumorgraph.validation.networks.neighbourhoods import Heard, Route, neighbourhoods, routes
+from rumorgraph.validation.networks.packing import Pack
 
 LAYERS = 2
 
@@ -56,12 +56,8 @@ class Relational(Network):
     def packs(self, data: Dataset, targets: np.ndarray, size: int | None = None) -> list[Pack]:
         if not self.layout.timed:
             return super().packs(data, targets, size)
-        items, owner = data.items(targets)
-        graph_x, places, owners, y = map(
-            self._tensor, (data.graphs.x, np.arange(len(items)), owner, data.y[targets])
-        )
-        pack = Pack({}, {}, {}, {}, {}, {}, graph_x, places, owners, y, data)
-        pack.once("flow", lambda: self._past_flow(data, items))
+        pack = Pack.bare(data, targets, self.device)
+        pack.kept["flow"] = self._past_flow(data, data.items(targets)[0])
         return [pack]
 
     def forward(self, pack: Pack) -> Tensor:

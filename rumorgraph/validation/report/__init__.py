@@ -10,6 +10,7 @@ from rumorgraph.validation.report.contents import Origin, class_sections, funnel
 from rumorgraph.validation.report.drawings import drawing_sections
 from rumorgraph.validation.report.scores import score_sections
 from rumorgraph.validation.results import Validation
+from rumorgraph.wording import amount
 
 __all__ = ["Figure", "Origin", "Section", "Table", "render"]
 
@@ -33,6 +34,7 @@ def render(validation: Validation, origin: Origin, added: Sequence[Section] = ()
     )
     return environment.get_template("page.html").render(
         result=result,
+        amount=amount,
         state="leak" if result["leaks"] else "warning" if unsure else "clear",
         summary=trial.graphs.summary(),
         sources=trial.graphs.manifest.sources,

@@ -1,7 +1,14 @@
 """What a report is made of. Every string in these is shown as text, never as markup."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from textwrap import shorten
+
+
+def excerpt(text: str | None, width: int) -> str:
+    """The opening of a story, without the names of accounts."""
+    return shorten(re.sub(r"@\w[\w.@-]*", "@…", (text or "")[:1000]), width, placeholder=" …")
 
 
 @dataclass(frozen=True)

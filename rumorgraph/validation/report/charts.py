@@ -34,7 +34,7 @@ class Axes:
     figure: Figure
     across: tuple[float, float]
     up: tuple[float, float]
-    left: int = 52
+    left: int = 62
 
     def x(self, value: float) -> float:
         return float(np.interp(value, self.across, (self.left, self.figure.width - 16)))

@@ -55,7 +55,9 @@ def funnel_section(trial: Trial, origin: Origin) -> Section:
 
 def class_sections(trial: Trial) -> Iterator[Section]:
     if figures := [*_over_time(trial), *_sizes(trial)]:
-        advice = "Where the classes part, a model can tell them apart without reading them."
+        advice = (
+            "If the classes differ in date or size, a model can tell them apart without reading."
+        )
         yield Section("The classes", [advice, *figures])
 
 

@@ -1,14 +1,13 @@
 """The stories that GBAD finds most unusual, with drawings of the norm and of how they differ."""
 
 from dataclasses import asdict
-from textwrap import shorten
 from typing import Any
 
 from rumorgraph.graphs import GraphSet
 from rumorgraph.validation.anomalies import Forest, Path
 from rumorgraph.validation.data import joined
 from rumorgraph.validation.report import charts
-from rumorgraph.validation.report.blocks import Figure, Section, Table
+from rumorgraph.validation.report.blocks import Figure, Section, Table, excerpt
 
 RANKED = 100
 LISTED = 10
@@ -50,7 +49,7 @@ def deviation_section(graphs: GraphSet, found: dict[str, Any]) -> Section:
     text_of = dict(zip(ids.to_pylist(), graphs.targets["text"], strict=True))
     rows = [
         {
-            "story": shorten((text_of[each["story_id"]].as_py() or "")[:1000], 70),
+            "story": excerpt(text_of[each["story_id"]].as_py(), 70),
             "score": f"{each['score']:.2f}",
             "deviation": _KINDS[each["kind"]],
             "lacks": ", ".join(path[-1] for path in each["lacks"]),

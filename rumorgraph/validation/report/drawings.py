@@ -1,7 +1,6 @@
 """Pictures of a few graphs, and of who follows whom. No account is named."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 
 import networkx as nx
 import numpy as np
@@ -12,7 +11,7 @@ from rumorgraph.graphs.splits.grouping import numbers
 from rumorgraph.graphs.splits.options import TRAIN
 from rumorgraph.validation.people import People
 from rumorgraph.validation.report import charts
-from rumorgraph.validation.report.blocks import Figure, Section
+from rumorgraph.validation.report.blocks import Figure, Section, excerpt
 from rumorgraph.validation.trial import Trial
 
 DRAWN = 4
@@ -24,7 +23,7 @@ MAX_LINES = 1500
 def drawing_sections(trial: Trial, people: People) -> Iterator[Section]:
     if cascades := list(_cascades(trial)):
         advice = (
-            "Larger than most of their class. The big dot is the root; faint lines are follows."
+            "Larger than most of their class. The big dot is the root; any faint lines are follows."
         )
         yield Section("A few cascades", [advice, *cascades])
     if network := list(_follow_network(trial, people)):
@@ -47,8 +46,8 @@ def _cascades(trial: Trial) -> Iterator[Figure]:
         for graph in graphs[np.unique(places)] if len(graphs) else ():
             own = _edges_of(trial, kinds[0].relation, graph)
             cut = f", the first {MAX_NODES} drawn" if sizes[graph] > MAX_NODES else ""
-            text = (trial.targets["text"][target[graph]].as_py() or "")[:1000]
-            figure = Figure(f"{name}: {sizes[graph]:,} nodes{cut}", 220, 220, shorten(text, 140))
+            text = excerpt(trial.targets["text"][target[graph]].as_py(), 140)
+            figure = Figure(f"{name}: {sizes[graph]:,} nodes{cut}", 220, 220, text)
             _draw_cascade(figure, own, min(sizes[graph], MAX_NODES), colour)
             yield figure
 

@@ -5,17 +5,29 @@ from typing import Any
 
 import numpy as np
 
+from rumorgraph.validation.audit.clues import CLUES
+from rumorgraph.validation.comparing import SHUFFLED
 from rumorgraph.validation.report import charts
 from rumorgraph.validation.report.blocks import Figure, Section, Table
 from rumorgraph.validation.results import Validation
 from rumorgraph.validation.tables import tables
 
 _OUTCOMES = {"model": charts.BLUE, "probe": charts.GREY, "probe that found a leak": charts.RED}
+_BASELINES = {
+    "majority": "nothing: it gives the commonest class",
+    "text": "the words, and no graph",
+    "features": "the features, and no edges",
+}
 
 
 def score_sections(validation: Validation) -> Iterator[Section]:
     result = validation.result
-    shown = {title: Table(rows, title) for title, rows in tables(result).items()}
+    found = tables(result)
+    for row in found.get("Models", ()):
+        row["reads"] = _reads(row["model"])
+    for row in found.get("Probes", ()):
+        row["reads"] = CLUES[row["probe"]][0]
+    shown = {title: Table(rows, title) for title, rows in found.items()}
     main = [shown.pop(title) for title in list(shown) if title.startswith(("Models", "Probes"))]
     if main:
         yield Section(
@@ -24,6 +36,8 @@ def score_sections(validation: Validation) -> Iterator[Section]:
                 "A probe guesses the label from one attribute that says nothing of what a story "
                 "claims. A model is worth only what it adds to the best probe. Ranges are 95% "
                 "intervals over test stories and seeds.",
+                "A probe's outcome is leak if it beats chance with an AUC of 0.6 or more, weak if "
+                "with less, clear if an AUC of 0.7 is ruled out, and otherwise inconclusive.",
                 *_beside(result),
                 *_roc(validation),
                 *main,
@@ -31,6 +45,12 @@ def score_sections(validation: Validation) -> Iterator[Section]:
         )
     if shown:
         yield Section("Studies", [*_studies(result), *shown.values()])
+
+
+def _reads(model: str) -> str:
+    if model.endswith(SHUFFLED):
+        return "the same, with the edges dealt at random"
+    return _BASELINES.get(model, "the graph")
 
 
 def _beside(result: dict[str, Any]) -> Iterator[Figure]:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import Exporter
+from rumorgraph.exporters.formats import lines
 from rumorgraph.graphs import Batch, Block, EdgeType, NodeType
 from rumorgraph.graphs.convert import first_numbers
 

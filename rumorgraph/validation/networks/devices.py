@@ -30,7 +30,7 @@ def running(name: str, seed: int = 0) -> Iterator[None]:
         torch.manual_seed(seed)
         try:
             yield
-        except torch.OutOfMemoryError:
+        except torch.cuda.OutOfMemoryError:
             raise InputError(
                 f"The graphs do not fit in the memory of the device {name}. Try --device cpu."
             ) from None

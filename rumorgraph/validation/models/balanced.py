@@ -10,15 +10,16 @@ from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models import among
 from rumorgraph.validation.models.base import State
 from rumorgraph.validation.models.network import Network
-from rumorgraph.validation.packing import Pack
+from rumorgraph.validation.networks.packing import Pack
 
 
-class PcGnn(Network):
-    """One layer over each relation, as in PC-GNN, so what it gathers is computed once.
+class Balanced(Network):
+    """One layer over each relation, so what it gathers is computed once.
 
     Each step picks training nodes with a chance that rises with their degree and falls with their
-    class's size. In place of PC-GNN's choice of neighbours by a learnt distance, a node sees its
-    neighbours' mean features and their training labels. One step never leads back to its own.
+    class's size. That is all it takes from PC-GNN, which also learns which neighbours to choose.
+    Here a node sees its neighbours' mean features and their training labels. One step never leads
+    back to its own label.
     """
 
     rate = 1e-2
@@ -47,21 +48,22 @@ class PcGnn(Network):
             "taught_ids": np.array(ids.to_pylist(), str),
             "taught_y": data.y[data.train][owner],
         }
-        self._gather(data)
         super().fit(data, seed)
 
-    def predict(self, data: Dataset, targets: np.ndarray) -> np.ndarray:
-        self._gather(data)
-        return super().predict(data, targets)
+    def packs(self, data: Dataset, targets: np.ndarray, size: int | None = None) -> list[Pack]:
+        pack = Pack.bare(data, targets, self.device)
+        rows = [each[data.items(targets)[0]] for each in self.gather(data)]
+        pack.kept["gathered"] = [torch.from_numpy(each).to(self.device) for each in rows]
+        return [pack]
 
     def forward(self, pack: Pack) -> Tensor:
-        self._asked = pack.items
-        return self.layers(pack.once("pcgnn", lambda: self._inputs[pack.items]))
+        inputs, self._degrees = pack.kept["gathered"]
+        return self.layers(inputs)
 
     def loss(self, scores: Tensor, y: Tensor, weight: Tensor) -> Tensor:
         if not self.training:
             return super().loss(scores, y, weight)
-        chance = self._degrees[self._asked].sqrt()
+        chance = self._degrees.sqrt()
         chance = chance / chance.new_zeros(len(weight)).index_add(0, y, chance)[y]
         picked = torch.multinomial(chance, len(y), replacement=True)
         return nn.functional.cross_entropy(scores[picked], y[picked])
@@ -73,7 +75,8 @@ class PcGnn(Network):
         self.taught = {name: state[name] for name in ("taught_ids", "taught_y")}
         super().restore({name: state[name] for name in state.keys() - self.taught.keys()})
 
-    def _gather(self, data: Dataset) -> None:
+    def gather(self, data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+        """Every node's inputs, and its degree."""
         nodes = data.nodes[str(data.spec.target)]
         taught = codes(nodes.rows["id"], pa.array(self.taught["taught_ids"]))
         y = np.append(self.taught["taught_y"], -1)[taught]
@@ -86,7 +89,4 @@ class PcGnn(Network):
             mean = among.averaging(matrix) @ nodes.x
             blocks += [mean, shares, np.log1p(seen), np.log1p(degree)[:, None]]
             degrees += degree
-        self._inputs, self._degrees = (
-            torch.tensor(values, dtype=torch.float32, device=self.device)
-            for values in (np.hstack(blocks), degrees)
-        )
+        return np.hstack(blocks, dtype=np.float32), degrees

@@ -94,7 +94,7 @@ class _WeightedSum(torch.autograd.Function):
 
 
 def _sum(edges: Adjacency, x: Tensor, weight: Tensor) -> Tensor:
-    if not x.numel():
+    if not x.numel() or not len(edges.source):
         return x.new_zeros(edges.receivers, x.shape[1])
     table = x.contiguous()
     return embedding_bag(edges.source, table, edges.starts, mode="sum", per_sample_weights=weight)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import EVERYTHING, Exporter
+from rumorgraph.exporters.formats import lines
 from rumorgraph.graphs import Block
 from rumorgraph.graphs.convert import blocks
 from rumorgraph.graphs.convert.dgl import dgl_data

@@ -5,9 +5,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import EVERYTHING
-from rumorgraph.exporters.markup import Columns, Keys, Markup
+from rumorgraph.exporters.formats import lines
+from rumorgraph.exporters.formats.markup import Columns, Keys, Markup
 
 
 class Gexf(Markup):

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import Exporter
+from rumorgraph.exporters.formats import lines
 from rumorgraph.graphs import SPLITS, Feature
 from rumorgraph.graphs.convert import has_parallel_edges
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rumorgraph.exporters.base import EVERYTHING, Exporter
-from rumorgraph.exporters.croissant import croissant
+from rumorgraph.exporters.formats.croissant import croissant
 from rumorgraph.exporters.maps import keyed_rows, write_parquet
 from rumorgraph.graphs import Batch, Block
 from rumorgraph.graphs.convert import blocks

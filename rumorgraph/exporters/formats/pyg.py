@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from rumorgraph.exporters.base import EVERYTHING, Exporter
+from rumorgraph.exporters.formats.torchfile import Global, Streamed, save
 from rumorgraph.exporters.source import Source
-from rumorgraph.exporters.torchfile import Global, Streamed, save
 from rumorgraph.graphs import SPLITS
 from rumorgraph.graphs.convert import Packed
 from rumorgraph.graphs.convert.pyg import collated
@@ -71,7 +71,7 @@ class PygSharded(Pyg):
             "splits": {side: np.flatnonzero(split == i).tolist() for i, side in enumerate(sides)},
         }
         (shards / "index.json").write_text(json.dumps(index))
-        reader = files("rumorgraph.exporters").joinpath("sharded_dataset.py")
+        reader = files("rumorgraph.exporters.formats").joinpath("sharded_dataset.py")
         (folder / "dataset.py").write_bytes(reader.read_bytes())
 
     def usage(self) -> str:

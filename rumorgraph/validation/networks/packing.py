@@ -10,7 +10,7 @@ from torch import Tensor
 
 from rumorgraph.graphs import EdgeType, Relation
 from rumorgraph.validation.data import Dataset, ranges
-from rumorgraph.validation.models.layers import Adjacency
+from rumorgraph.validation.networks.layers import Adjacency
 
 MAX_ROWS = 100_000  # nodes and edges in a batch, unless one target alone has more
 T = TypeVar("T")
@@ -31,13 +31,21 @@ class Pack:
     owner: Tensor  # each item's target, as a position in `y`
     y: Tensor  # -1 where the class is not to be known
     data: Dataset
-    _kept: dict[Hashable, Any] = field(default_factory=dict)
+    kept: dict[Hashable, Any] = field(default_factory=dict)
+
+    @classmethod
+    def bare(cls, data: Dataset, targets: np.ndarray, device: str) -> "Pack":
+        """Only what is to be scored, for a model that puts its own inputs in `kept`."""
+        items, owner = data.items(targets)
+        arrays = data.graphs.x, np.arange(len(items)), owner, data.y[targets]
+        graph_x, places, owners, y = (torch.from_numpy(each).to(device) for each in arrays)
+        return cls({}, {}, {}, {}, {}, {}, graph_x, places, owners, y, data)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """For what depends on the batch and not on weights, such as a normalised adjacency."""
-        if key not in self._kept:
-            self._kept[key] = make()
-        return self._kept[key]
+        if key not in self.kept:
+            self.kept[key] = make()
+        return self.kept[key]
 
     def both_ways(self, kind: EdgeType) -> Tensor:
         """The edges and their reverses. Where nodes are scored, none leads back in time."""

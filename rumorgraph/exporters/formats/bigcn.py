@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import Exporter
+from rumorgraph.exporters.formats import lines
 from rumorgraph.exporters.maps import named
 from rumorgraph.graphs import Batch
 from rumorgraph.graphs.encoding.words import MIN_TEXTS, word_counts

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from rumorgraph.validation.data import Dataset
-from rumorgraph.validation.packing import Pack
+from rumorgraph.validation.networks.packing import Pack
 
 if TYPE_CHECKING:
     from rumorgraph.validation.models.network import Network

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rumorgraph.exporters.base import EVERYTHING, Exporter
-from rumorgraph.exporters.torchfile import Global, save
+from rumorgraph.exporters.formats.torchfile import Global, save
 from rumorgraph.graphs import EdgeType
 from rumorgraph.graphs.convert import Packed
 from rumorgraph.graphs.knowing import NO_TIME

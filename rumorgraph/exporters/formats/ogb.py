@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import EVERYTHING, Exporter
+from rumorgraph.exporters.formats import lines
 from rumorgraph.graphs import Batch
 from rumorgraph.graphs.convert import blocks
 

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.exporters import lines
 from rumorgraph.exporters.base import Exporter
+from rumorgraph.exporters.formats import lines
 from rumorgraph.exporters.maps import named
 from rumorgraph.graphs import SPLITS, Batch, EdgeType
 from rumorgraph.progress import track

@@ -1,0 +1,1 @@
+"""A module for each format, and the ways of writing that several share."""

@@ -1,0 +1,1 @@
+"""What the neural models share: batches, layers, devices and the training loop."""
