@@ -33,8 +33,6 @@ def link_names(ws: "Workspace", request: "Request") -> None:
         if built and built.inputs == request.inputs(snapshot):
             return
         choose_stories(db, snapshot, builder)
-        for view, query in builder.inputs(db).items():
-            db.execute(f"CREATE TEMP VIEW {view} AS {query}")
         names = builder.names(db)
     session = collecting.new_session(ws)
     with session.running("build"):

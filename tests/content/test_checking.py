@@ -80,8 +80,8 @@ def test_files_as_people_save_them(tmp_path, content):
     [
         (b"a,b,c\nd,e\n", "line 2"),
         (b"a,b,c,d\n", "line 1"),
-        (b"\n", "no triples"),
-        (b"\xff", "UTF-8"),
+        (b"subject,predicate,object\n", "no triples"),
+        (b"a,b,\xff\n", "UTF-8"),
     ],
 )
 def test_bad_files(tmp_path, content, message):

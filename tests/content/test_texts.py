@@ -59,21 +59,24 @@ def test_speakers_and_topics_tie_stories(tmp_path):
     assert pairs == {"speaker": {"01", "10"}, "topic": {"02", "20", "23", "32"}}
 
 
-def test_a_speakers_history_has_no_own_or_held_out_label(tmp_path):
+def test_no_label_that_is_trained_or_tested_on_is_in_any_speakers_history(tmp_path):
     sides = ["train"] * 16 + ["val", "val", "test", "test"]
 
-    def history(flipped):
+    def built(flipped):
         labels = [("true", "false")[(n % 4 == 0) != (n in flipped)] for n in range(20)]
-        folder = tmp_path / str(flipped)
+        folder = tmp_path / str(len(flipped))
         workspace = with_stories(folder, two_topics(20), labels, sides, author=["Ann"] * 20)
         options = {"speaker_history": True, "without": ["text"], "split": "published"}
         workspace.build("similarity", by="words", **options)
-        return {row["id"]: row["x"] for row in only_graph(workspace, "similarity")["nodes.story"]}
+        targets = workspace.graphs("similarity").targets.to_pylist()
+        aside = {int(row["target_id"][4:]) for row in targets if row["split"] is None}
+        return aside, [row["x"] for row in only_graph(workspace, "similarity")["nodes.story"]]
 
-    base, own = history(()), history((3,))
-    assert base["web:19"] == pytest.approx([2 * 13 / 18 - 1, 2 * 5 / 18 - 1, math.log(17), 0])
-    assert history((16, 19)) == base
-    assert own["web:3"] == base["web:3"] and own["web:19"] != base["web:19"]
+    aside, history = built(())
+    assert len(aside) == 8 and max(aside) < 16
+    false = 2 * (sum(n % 4 == 0 for n in aside) + 1) / 10 - 1
+    assert history == [pytest.approx([-false, false, math.log(9), 0])] * 20
+    assert built(set(range(20)) - aside) == (aside, history)
 
 
 def test_words_have_the_weights_of_textgcn(tmp_path):

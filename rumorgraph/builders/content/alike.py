@@ -6,11 +6,12 @@ from typing import Literal, Self
 import numpy as np
 import pyarrow as pa
 from pydantic import Field, model_validator
+from scipy.linalg import qr
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.linalg import norm, svds
+from scipy.sparse.linalg import norm
 
 from rumorgraph.builders.content.neighbours import nearest, unit
-from rumorgraph.builders.content.ties import both_ways
+from rumorgraph.builders.content.ties import BYTES_AN_EDGE, cells, edge_rows
 from rumorgraph.builders.features import FeatureOptions
 from rumorgraph.graphs import Feature
 from rumorgraph.graphs.encoding.characters import common_runs, run_vectors
@@ -19,7 +20,9 @@ from rumorgraph.graphs.encoding.words import Hashed, word_counts
 Measure = Literal["embedding", "words", "characters"]
 
 DIMENSIONS = 256
+_ITERATIONS = 3
 _CELLS = 1 << 27  # of all the texts' vectors of characters: more texts get fewer columns
+_WIDTHS = {"embedding": 512, "words": 3 * DIMENSIONS}  # numbers held for each text
 _HASHED = Feature(name="words", group="text", doc="", settings={"column": "text", "size": 512})
 
 
@@ -42,11 +45,22 @@ def alike(texts: pa.ChunkedArray, options: AlikeOptions, cache: Path) -> pa.Tabl
     """Edges weighted by the cosine. In time, a text is compared only with those before it."""
     rows = np.flatnonzero(texts.is_valid())
     if len(rows) < 2:
-        return both_ways(rows[:0], rows[:0], rows[:0], options.by)
+        return edge_rows(csr_array((1, 1)), options.by)
     vectors = _vectors(texts.drop_null(), options, cache)
     found, cosines = nearest(vectors, options.neighbours, earlier=options.timed)
     asker, place = np.nonzero(cosines > 0)
-    return both_ways(rows[asker], rows[found[asker, place]], cosines[asker, place], options.by)
+    weights = cells(rows[asker], rows[found[asker, place]], cosines[asker, place])
+    return edge_rows(weights.maximum(weights.T), options.by)
+
+
+def needed(texts: int, options: AlikeOptions) -> int:
+    """The bytes that `alike` holds at its peak, besides the texts."""
+    width = _character_columns(texts) if options.by == "characters" else _WIDTHS[options.by]
+    return texts * (4 * width + 2 * options.neighbours * BYTES_AN_EDGE)
+
+
+def _character_columns(texts: int) -> int:
+    return int(np.clip(_CELLS // max(texts, 1), DIMENSIONS, 3000))
 
 
 def tf_idf(texts: pa.ChunkedArray) -> csr_array:
@@ -65,8 +79,7 @@ def _vectors(texts: pa.ChunkedArray, options: AlikeOptions, cache: Path) -> np.n
         return embed(texts.to_pylist(), options.text_model or EMBEDDER, cache)
     if options.by == "characters":
         whole = texts.combine_chunks()
-        size = int(np.clip(_CELLS // len(whole), DIMENSIONS, 3000))
-        vectors = run_vectors(whole, common_runs(whole, size))
+        vectors = run_vectors(whole, common_runs(whole, _character_columns(len(whole))))
         vectors -= vectors.mean(axis=0)  # all texts have the common runs
         return unit(vectors)
     if options.timed:  # a word's rarity would come from later texts
@@ -74,5 +87,8 @@ def _vectors(texts: pa.ChunkedArray, options: AlikeOptions, cache: Path) -> np.n
     weights = tf_idf(texts)
     if min(weights.shape) <= 2 * DIMENSIONS:
         return unit(weights.toarray())
-    left, values, _ = svds(weights, DIMENSIONS, v0=np.ones(min(weights.shape), np.float32))
-    return unit(left * values)
+    # The directions in which the texts differ most, by subspace iteration from a fixed start.
+    basis = np.random.default_rng(0).standard_normal((weights.shape[1], DIMENSIONS), np.float32)
+    for _ in range(_ITERATIONS):
+        basis = qr(weights.T @ (weights @ basis), overwrite_a=True, mode="economic")[0]
+    return unit(weights @ basis)

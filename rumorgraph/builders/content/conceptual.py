@@ -1,16 +1,26 @@
 """The graph kind `conceptual`: a tree for each story, of who and what it speaks of."""
 
-from typing import Any
+from functools import partial
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import Field, PositiveInt
 
 from rumorgraph.builders.base import Builder
 from rumorgraph.builders.content.choosing import ChoiceOptions, choose
 from rumorgraph.builders.content.grammar import SUBJECTS, Clauses
-from rumorgraph.builders.content.stories import TEXTS, Timeless, read_stories, sentences_of
+from rumorgraph.builders.content.stories import (
+    STORY_WEIGHT,
+    TEXTS,
+    Timeless,
+    read_each,
+    read_stories,
+    require_room,
+)
 from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec
 from rumorgraph.store import Database
+from rumorgraph.text import language
 from rumorgraph.text.language import Sentence
 
 CATEGORIES = ("Person", "Organization", "Location", "Verb", "Noun")
@@ -20,11 +30,6 @@ _NAMED = {"PERSON": "Person", "ORG": "Organization"} | dict.fromkeys(
 MAX_TOKENS = 300  # in a longer "sentence", there is no telling which verbs are denied
 _HAS = EdgeType(source="concept", name="has", target="concept")
 _FLAGS = {f"is_{category.lower()}": category for category in CATEGORIES}
-_NODES = pa.schema(
-    {"graph": pa.int32(), "id": pa.string(), "name": pa.string()}
-    | dict.fromkeys(_FLAGS, pa.bool_())
-)
-_EDGES = pa.schema(dict.fromkeys(("graph", "source", "target"), pa.int32()))
 
 
 class ConceptualOptions(ChoiceOptions, Timeless):
@@ -38,6 +43,8 @@ class Conceptual(Builder[ConceptualOptions]):
     """News has in-line, which has the five categories, which have the story's words."""
 
     Options = ConceptualOptions
+    story_weight = STORY_WEIGHT
+    in_processes = True
 
     @property
     def whole(self) -> bool:
@@ -64,28 +71,36 @@ class Conceptual(Builder[ConceptualOptions]):
         return {"texts": TEXTS}
 
     def shard(self, db: Database, spec: Spec) -> Shard:
+        if self.whole:
+            require_room(db, "conceptual", 12, lambda stories: language.MEMORY)
         read, counted = read_stories(db)
         stories = choose(read, self.options)
         counted["stories left out: not of the topic, or not near"] = len(read) - len(stories)
-        nodes: list[dict[str, Any]] = []
-        edges: list[dict[str, int]] = []
-        ids = stories["story_id"].to_pylist()
-        for graph, sentences in enumerate(sentences_of(stories, self.cache)):
-            # Each node's label and parent. The categories are nodes 2 to 6.
-            tree = [("News", -1), ("in-line", 0), *((category, 1) for category in CATEGORIES)]
-            found = concepts(sentences[: self.options.sentences])
-            tree += [(word, CATEGORIES.index(category) + 2) for category, word in sorted(found)]
-            for place, (name, parent) in enumerate(tree):
-                flags = {flag: parent == index for index, flag in enumerate(_FLAGS, 2)}
-                nodes.append({"graph": graph, "id": f"{ids[graph]}#{place}", "name": name} | flags)
-                edges += [{"graph": graph, "source": parent, "target": place}] * (parent >= 0)
-        has = pa.Table.from_pylist(edges, _EDGES)
+        trees = list(read_each(partial(_tree, self.options.sentences), stories, self.cache))
+        sizes = np.array([len(names) for names, _ in trees], int)
+        graph = np.repeat(np.arange(len(trees)), sizes)
+        place = np.arange(len(graph)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        parent = np.concatenate([np.zeros(0, np.int8), *(parents for _, parents in trees)])
+        ids = stories["story_id"].take(graph), pa.array(place).cast(pa.string())
+        nodes = {
+            "graph": graph,
+            "id": pc.binary_join_element_wise(*ids, "#"),
+            "name": pa.chunked_array([names for names, _ in trees], pa.string()),
+        } | {flag: parent == index for index, flag in enumerate(_FLAGS, 2)}
+        has = pa.table({"graph": graph, "source": parent, "target": place}).filter(parent >= 0)
         for name, value in (("weight", 1.0), ("basis", "parse")):
             has = has.append_column(name, pa.repeat(value, len(has)))
         graphs = stories.select(["story_id", "time"]).append_column("graph_id", stories["story_id"])
-        return Shard(
-            graphs, {"concept": pa.Table.from_pylist(nodes, _NODES)}, {_HAS.relation: has}, counted
-        )
+        return Shard(graphs, {"concept": pa.table(nodes)}, {_HAS.relation: has}, counted)
+
+
+def _tree(most: int | None, sentences: list[Sentence]) -> tuple[pa.Array, np.ndarray]:
+    """Each node's label and parent. The categories are nodes 2 to 6."""
+    tree = [("News", -1), ("in-line", 0), *((category, 1) for category in CATEGORIES)]
+    found = sorted(concepts(sentences[:most]))
+    tree += [(word, CATEGORIES.index(category) + 2) for category, word in found]
+    names, parents = zip(*tree, strict=True)
+    return pa.array(names), np.array(parents, np.int8)
 
 
 def concepts(sentences: list[Sentence]) -> set[tuple[str, str]]:

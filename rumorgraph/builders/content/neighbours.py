@@ -21,15 +21,32 @@ def nearest(vectors: np.ndarray, k: int, earlier: bool = False) -> tuple[np.ndar
     for askers, members in _searches(vectors):
         held = vectors if len(members) == len(vectors) else vectors[members]
         for rows in _blocks(askers, len(members)):
+            scores = vectors[rows] @ held.T
+            if earlier:
+                scores[rows[:, None] <= members] = -np.inf
+            else:
+                own = np.minimum(np.searchsorted(members, rows), len(members) - 1)
+                scores[members[own] == rows, own[members[own] == rows]] = -np.inf
+            best = _contenders(scores, k)
             # Of rows that are equally near, the earlier wins.
-            scores = np.rint(vectors[rows] @ held.T * _STEPS) - members / len(vectors)
-            scores[(np.less_equal if earlier else np.equal)(rows[:, None], members)] = -np.inf
-            best = _largest(scores, k)
-            both = np.hstack([cosines[rows], np.take_along_axis(scores, best, 1)])
+            rounded = np.rint(np.take_along_axis(scores, best, 1) * _STEPS)
+            both = np.hstack([cosines[rows], rounded - members[best] / len(vectors)])
             kept = _largest(both, k)
             found[rows] = np.take_along_axis(np.hstack([found[rows], members[best]]), kept, 1)
             cosines[rows] = np.take_along_axis(both, kept, 1)
     return found, np.ceil(cosines) / _STEPS
+
+
+def _contenders(scores: np.ndarray, k: int) -> np.ndarray:
+    """Each row's k best columns: those whose rounded scores are highest, and then the first."""
+    k = min(k, scores.shape[1])
+    least = np.rint(np.partition(scores, -k, axis=1)[:, -k] * _STEPS)
+    rows, columns = np.divmod(
+        np.flatnonzero(scores >= (least[:, None] - 1) / _STEPS), scores.shape[1]
+    )
+    order = np.lexsort((-np.rint(scores[rows, columns] * _STEPS), rows))
+    firsts = np.searchsorted(rows, np.arange(len(scores)))
+    return np.asarray(columns[order[firsts[:, None] + np.arange(k)]])
 
 
 def _searches(vectors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -72,5 +89,7 @@ def _largest(scores: np.ndarray, count: int) -> np.ndarray:
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)
+    """Scales the rows in place."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    vectors /= np.maximum(lengths, 1e-9)
+    return np.asarray(vectors, np.float32)

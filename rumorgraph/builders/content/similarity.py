@@ -7,15 +7,16 @@ import pyarrow as pa
 from pydantic import BeforeValidator, Field
 
 from rumorgraph.builders.base import Builder
-from rumorgraph.builders.content.alike import AlikeOptions, alike
+from rumorgraph.builders.content.alike import AlikeOptions, alike, needed
 from rumorgraph.builders.content.stories import (
     TEXTS,
     StoryNodes,
     read_stories,
+    require_room,
     require_text,
     workspace_graph,
 )
-from rumorgraph.builders.content.ties import sharing
+from rumorgraph.builders.content.ties import BYTES_AN_EDGE, Sharing
 from rumorgraph.builders.features.options import Group, TextMethod
 from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec
 from rumorgraph.graphs.splits.options import listed
@@ -25,7 +26,7 @@ from rumorgraph.store.sql import arrow
 _HISTORY = Feature(
     name="speaker_history",
     group="credibility",
-    doc="Each class's share of the speaker's training stories, outside the story's own fold.",
+    doc="Each class's share of the speaker's stories among those set aside from training.",
     encoding="speaker_history",
 )
 
@@ -34,7 +35,7 @@ class SimilarityOptions(AlikeOptions):
     shared: Annotated[tuple[Literal["speaker", "topic"], ...], BeforeValidator(listed)] = ()
     """Also tie the stories that have these in common."""
     speaker_history: bool = False
-    """Give each story its speaker's record on training stories, never counting its own label."""
+    """Set half of the training stories aside, and give each story its speaker's record on them."""
     text: TextMethod | None = "characters"
     """How a story's text becomes its features."""
     text_size: int = Field(3000, ge=1, le=20_000)
@@ -71,6 +72,8 @@ class Similarity(Builder[SimilarityOptions]):
 
     def shard(self, db: Database, spec: Spec) -> Shard:
         options = self.options
+        ties = 2 * options.max_ties * len(set(options.shared)) * BYTES_AN_EDGE
+        require_room(db, "similarity", 6, lambda count: needed(count, options) + count * ties)
         stories, counted = read_stories(db)
         require_text(stories, "similarity")
         nodes = StoryNodes(options, self.cache).rows(stories)
@@ -78,7 +81,7 @@ class Similarity(Builder[SimilarityOptions]):
             nodes = nodes.append_column("speaker", stories["speaker"])
         edges = {"similar": alike(stories["text"], options, self.cache)}
         if "speaker" in options.shared:
-            edges["same_speaker"] = sharing(stories["speaker"], options.max_ties, "story")
+            edges["same_speaker"] = Sharing(stories["speaker"], options.max_ties).edges("story")
         if "topic" in options.shared:
             db.register(
                 "listed", pa.table({"node": np.arange(len(stories)), "of": stories["topics"]})
@@ -89,6 +92,6 @@ class Similarity(Builder[SimilarityOptions]):
                 ORDER BY ALL
             """)  # fmt: skip
             owners = topics["node"].to_numpy()
-            edges["same_topic"] = sharing(topics["topic"], options.max_ties, "story", owners)
+            edges["same_topic"] = Sharing(topics["topic"], options.max_ties, owners).edges("story")
         by_relation = {kind.relation: edges[kind.name] for kind in spec.edges}
         return Shard(workspace_graph(nodes), {"story": nodes}, by_relation, counted)

@@ -1,20 +1,32 @@
 """Stories as texts: the input that every graph of their content reads, and their nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from pydantic import model_validator
 
+from rumorgraph import resources
 from rumorgraph.builders.base import GraphOptions
 from rumorgraph.builders.features import FeatureOptions, TextFeatures, style
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import Feature
+from rumorgraph.progress import track
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
-from rumorgraph.text.language import Sentence, parse
+from rumorgraph.text import language
+from rumorgraph.text.language import Sentence
+from rumorgraph.wording import amount
+
+T = TypeVar("T")
+
+PARSED_AT_ONCE = 500  # stories
+STORY_WEIGHT = 400  # which makes shards of about that many
+MAX_TEXT = 2 * 10**9  # bytes in one graph, which is what an Arrow array holds
+FEWER = "build it from fewer, such as one set's with `dataset`"
 
 # A story that is a post has that post's words. Replies are never read: they come later.
 TEXTS = """
@@ -38,18 +50,30 @@ class Timeless(GraphOptions):
         return self
 
 
+def require_room(db: Database, kind: str, a_byte: float, more: Callable[[int], int]) -> None:
+    """Refuse one graph of all the texts if it would not fit in memory.
+
+    It takes `a_byte` for each byte of text, and what `more` gives for the number of stories.
+    """
+    query = "SELECT count(*), coalesce(sum(strlen(title)), 0) + coalesce(sum(strlen(body)), 0)"
+    stories, size = db.execute(f"{query} FROM texts").fetchall()[0]
+    what = f"One {kind} graph of {amount(stories, 'stories')}"
+    if size > MAX_TEXT:
+        raise InputError(f"{what} would hold over {MAX_TEXT // 10**9} GB of text: {FEWER}.")
+    resources.require(size * a_byte + more(stories), what, FEWER)
+
+
 def read_stories(db: Database) -> tuple[pa.Table, dict[str, int]]:
     """The rows of the input `texts` that have words, oldest first, and a count of the others.
 
     Ids can give a label away, so stories of one time are in the order of their ids' hashes.
     """
     found = arrow(db, r"""
-        SELECT *, story_id AS id, concat_ws(' ', title, body) AS text FROM texts
-        WHERE regexp_matches(concat_ws(' ', title, body), '[\pL\pN]')
-        ORDER BY time, md5(story_id)
+        SELECT * EXCLUDE (body), story_id AS id, concat_ws(' ', title, body) AS text FROM texts
+        WHERE regexp_matches(text, '[\pL\pN]') ORDER BY time, md5(story_id)
     """)  # fmt: skip
     (total,) = db.sql("SELECT count(*) FROM texts").fetchall()[0]
-    return found, {"stories left out: no text": total - len(found)}
+    return found.combine_chunks(), {"stories left out: no text": total - len(found)}
 
 
 def require_text(stories: pa.Table, kind: str) -> None:
@@ -89,8 +113,22 @@ def workspace_graph(nodes: pa.Table) -> pa.Table:
     return pa.table({"graph_id": ["workspace"], "time": nodes["time"][:1]})
 
 
-def sentences_of(stories: pa.Table, cache: Path) -> Iterator[list[Sentence]]:
-    """Each story's. Title and body are parsed apart, since a title seldom ends in a full stop."""
-    texts = [text or "" for name in ("title", "body") for text in stories[name].to_pylist()]
-    parses = parse(texts, cache)
-    return (parses[row] + parses[row + len(stories)] for row in range(len(stories)))
+def read_each(reader: Callable[[list[Sentence]], T], stories: pa.Table, cache: Path) -> Iterator[T]:
+    """What `reader` makes of each story's sentences. It must be a function that can be pickled."""
+    starts = range(0, len(stories), PARSED_AT_ONCE)
+    texts = stories.select(["title", "text"])
+    calls = ((reader, texts[start : start + PARSED_AT_ONCE].to_pydict(), cache) for start in starts)
+    batches = resources.run_shards(_read, calls, processes=True, each=language.MEMORY)
+    return chain.from_iterable(track(batches, "Reading stories", len(starts)))
+
+
+def _read(
+    reader: Callable[[list[Sentence]], T], stories: dict[str, list[str]], cache: Path
+) -> list[T]:
+    """Title and body are parsed apart, since a title seldom ends in a full stop."""
+    titles, texts = stories.values()
+    bodies = [
+        text if t is None else text[len(t) + 1 :] for t, text in zip(titles, texts, strict=True)
+    ]
+    parses = language.parse([title or "" for title in titles] + bodies, cache)
+    return [reader(parses[row] + parses[row + len(titles)]) for row in range(len(titles))]

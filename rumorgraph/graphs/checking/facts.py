@@ -1,6 +1,7 @@
 """Triples in the form in which they are compared."""
 
 import re
+from collections.abc import Callable
 
 import pyarrow as pa
 
@@ -20,3 +21,17 @@ def predicate_key(words: str) -> str:
     plain = entity_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", words)).removeprefix("not ")
     plain = re.sub(r"^(?:is|are|was|were)\b", "be", plain)
     return re.sub(r"^be (?:(?:the|an?) )?", "", plain)
+
+
+def as_facts(
+    subjects: pa.ChunkedArray,
+    predicates: pa.ChunkedArray,
+    objects: pa.ChunkedArray,
+    negated: pa.ChunkedArray,
+) -> pa.Table:
+    def keys(names: pa.ChunkedArray, key: Callable[[str], str]) -> pa.Array:
+        distinct = names.combine_chunks().dictionary_encode()
+        return pa.array(map(key, distinct.dictionary.to_pylist()), TEXT).take(distinct.indices)
+
+    ends = keys(subjects, entity_key), keys(predicates, predicate_key), keys(objects, entity_key)
+    return pa.table([*ends, negated], schema=FACTS)

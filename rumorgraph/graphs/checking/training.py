@@ -8,13 +8,15 @@ import pyarrow.compute as pc
 
 from rumorgraph.errors import InputError
 from rumorgraph.graphs.checking.checker import Checker
-from rumorgraph.graphs.checking.facts import FACTS, entity_key, predicate_key
+from rumorgraph.graphs.checking.facts import FACTS, as_facts
 from rumorgraph.graphs.encoding import Encoder, Training
 from rumorgraph.graphs.encoding.credibility import TRUE_CLASSES
-from rumorgraph.graphs.encoding.speakers import folds_of, with_folds
+from rumorgraph.graphs.encoding.speakers import kin_hashes
 from rumorgraph.graphs.graphset import GraphSet
 from rumorgraph.graphs.spec import Feature
+from rumorgraph.graphs.targets import codes
 
+FOLDS = 10
 _RELATION = "entity", "triple", "entity"
 _READ = ["story_id", "subject", "name", "object", "negated"]
 _NUMBERS = ("known", "contradicted", "score")
@@ -33,7 +35,7 @@ class Checked(Encoder):
         rows = pa.concat_tables(training.rows([*_READ, "hedged", "is_quoted"]))
         own = ~pc.field("hedged") & ~pc.field("is_quoted") & pc.field("story_id").isin(true)
         rows = rows.filter(own)
-        return with_folds(_facts(rows).append_column("story_id", rows["story_id"]), training)
+        return _with_folds(_facts(rows).append_column("story_id", rows["story_id"]), training)
 
     def names(self) -> list[str]:
         return [f"{self.feature.name}_{name}" for name in _NUMBERS]
@@ -43,7 +45,7 @@ class Checked(Encoder):
         return np.column_stack([checked[name].to_numpy() for name in _NUMBERS]).astype(np.float32)
 
     def check(self, rows: pa.Table) -> pa.Table:
-        asked, folds = _facts(rows), folds_of(rows["story_id"], self.state)
+        asked, folds = _facts(rows), _folds_of(rows["story_id"], self.state)
         parts = []
         for fold in np.unique(folds).tolist() or [-1]:
             facts = self.state.filter(pc.field("subject").is_valid() & (pc.field("fold") != fold))
@@ -74,8 +76,23 @@ def list_triples(graphs: GraphSet) -> list[dict[str, Any]]:
 
 
 def _facts(rows: pa.Table) -> pa.Table:
-    def keys(name: str, key: Any) -> list[str]:
-        return list(map(key, rows[name].to_pylist()))
+    return as_facts(rows["subject"], rows["name"], rows["object"], rows["negated"])
 
-    columns = keys("subject", entity_key), keys("name", predicate_key), keys("object", entity_key)
-    return pa.table([*columns, rows["negated"]], schema=FACTS)
+
+def _with_folds(records: pa.Table, training: Training) -> pa.Table:
+    """The encoder's state: the records with a `fold`, then a row for each story that has a fold.
+
+    A training story shares its fold with its kin. A story may use the records of other folds.
+    """
+    ids = training.everyone["target_id"].combine_chunks()
+    kin = kin_hashes(training)
+    fold = kin % FOLDS
+    trained = np.isin(kin, kin[codes(training.targets["target_id"], ids)])
+    stories = pa.table({"story_id": ids, "fold": fold}).filter(trained & bool(len(records)))
+    records = records.append_column("fold", pa.array(fold[codes(records["story_id"], ids)]))
+    return pa.concat_tables([records, stories], promote_options="default").combine_chunks()
+
+
+def _folds_of(stories: pa.ChunkedArray, state: pa.Table) -> np.ndarray:
+    """-1 for a story that is no kin of a training story, and may use every record."""
+    return np.append(state["fold"], -1)[codes(stories, state["story_id"].combine_chunks())]

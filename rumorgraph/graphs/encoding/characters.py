@@ -62,11 +62,13 @@ def _counted(texts: pa.Array) -> Iterator[tuple[int, csr_array]]:
         encoded = [" ".join(text.split()).encode() for text in chunk.fill_null("").to_pylist()]
         byte = np.frombuffer(b"".join(encoded), np.uint8).astype(np.int64) + 1
         owner = np.repeat(np.arange(len(encoded)), list(map(len, encoded)))
-        run, rows, columns = np.zeros(len(byte) + 1, np.int64), [], []
+        run, cells = np.zeros(len(byte) + 1, np.int64), []
         for extra in range(3):
             run = run[:-1] * 257 + byte[extra:]
             within = owner[: len(run)] == owner[extra:]
-            rows.append(owner[extra:][within])
-            columns.append((run[within] * 2654435761 >> 12) % _RUNS)
-        cells = np.concatenate(rows), np.concatenate(columns)
-        yield start, csr_array((np.ones(len(cells[0]), np.float32), cells), (len(encoded), _RUNS))
+            hashed = (run * 2654435761 >> 12) & (_RUNS - 1)
+            cells.append((owner[extra:] * _RUNS + hashed)[within].astype(np.int32))
+        found, times = np.unique(np.concatenate(cells), return_counts=True)
+        starts = np.searchsorted(found, np.arange(len(encoded) + 1) * _RUNS)
+        parts = times.astype(np.float32), found & (_RUNS - 1), starts
+        yield start, csr_array(parts, (len(encoded), _RUNS))

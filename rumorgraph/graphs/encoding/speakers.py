@@ -1,5 +1,6 @@
-"""What training labels say of speakers, and the folds that keep a story's own label out."""
+"""What training labels say of speakers."""
 
+from collections.abc import Mapping
 from zlib import crc32
 
 import numpy as np
@@ -11,53 +12,57 @@ from rumorgraph.graphs.spec import Feature
 from rumorgraph.graphs.splits import related
 from rumorgraph.graphs.targets import class_names, codes
 
-FOLDS = 10
+
+def kin_hashes(training: Training) -> np.ndarray:
+    """For each of everyone, a number that is as good as random, and the same for related ones."""
+    _, first, group = np.unique(related(training.everyone), return_index=True, return_inverse=True)
+    ids = training.everyone["target_id"].take(first).to_pylist()
+    return np.array([crc32(id_.encode()) for id_ in ids], np.int64)[group]
 
 
-def with_folds(records: pa.Table, training: Training) -> pa.Table:
-    """An encoder's state: the records with a `fold`, then a row for each story that has a fold.
-
-    A training story shares its fold with its kin. A story may use the records of other folds.
-    """
-    ids = training.everyone["target_id"].combine_chunks()
-    kin = related(training.everyone)
-    _, first, group = np.unique(kin, return_index=True, return_inverse=True)
-    fold = np.array([crc32(id_.encode()) % FOLDS for id_ in ids.take(first).to_pylist()])[group]
-    trained = np.isin(kin, kin[codes(training.targets["target_id"], ids)])
-    stories = pa.table({"story_id": ids, "fold": fold}).filter(trained & bool(len(records)))
-    records = records.append_column("fold", pa.array(fold[codes(records["story_id"], ids)]))
-    return pa.concat_tables([records, stories], promote_options="default").combine_chunks()
-
-
-def folds_of(stories: pa.ChunkedArray, state: pa.Table) -> np.ndarray:
-    """-1 for a story that is no kin of a training story, and may use every record."""
-    return np.append(state["fold"], -1)[codes(stories, state["story_id"].combine_chunks())]
+def without_records(targets: pa.Table, fitted: Mapping[tuple[str, str], pa.Table]) -> pa.Table:
+    """The targets, with those whose labels are in the speakers' histories in no split."""
+    for (_, feature), state in fitted.items():
+        if feature == "speaker_history":
+            counted = pc.is_in(targets["target_id"], state["story_id"].combine_chunks())
+            split = pc.if_else(counted, None, targets["split"])
+            targets = targets.set_column(targets.column_names.index("split"), "split", split)
+    return targets
 
 
 class SpeakerHistory(Encoder):
-    """Stands in for LIAR's counts of a speaker's rulings, which include the row's own."""
+    """Stands in for LIAR's counts of a speaker's rulings, which include the row's own.
+
+    In one graph a story can read its neighbours' features, so none may count a label that is
+    trained on. The records are those of half the training stories, which then leave the split.
+    """
 
     reads_labels = True
 
     @classmethod
     def fit(cls, feature: Feature, training: Training) -> pa.Table:
-        spoken = pa.concat_tables(training.rows(["story_id", "speaker"])).drop_null()
-        target = codes(spoken["story_id"], training.targets["target_id"].combine_chunks())
-        labels = training.targets["label"].take(target[target >= 0])
-        return with_folds(spoken.filter(target >= 0).append_column("label", labels), training)
+        ids = training.targets["target_id"].combine_chunks()
+        kin = kin_hashes(training)[codes(ids, training.everyone["target_id"].combine_chunks())]
+        groups = np.unique(kin)
+        aside = np.isin(kin, groups[: len(groups) // 2])
+        spoken = pa.concat_tables(training.rows(["story_id", "speaker"]))
+        target = codes(spoken["story_id"], ids)
+        kept = np.append(aside, False)[target]
+        kept &= bool(pc.count(spoken["speaker"].filter(kept)).as_py())  # or none has a speaker
+        labels = training.targets["label"].take(target[kept])
+        return spoken.filter(kept).append_column("label", labels)
 
     def names(self) -> list[str]:
         return [f"{self.feature.name}_{name}" for name in (*self._classes(), "stories")]
 
     def encode(self, rows: pa.Table) -> np.ndarray:
-        records, classes = self.state.filter(pc.field("label").is_valid()), self._classes()
+        records, classes = self.state.drop_null(), self._classes()
         speakers = records["speaker"].unique()
-        # The last speaker and the last fold stay empty, for -1 to select.
-        counts = np.zeros((len(speakers) + 1, FOLDS + 1, len(classes)), np.float32)
-        cells = codes(records["speaker"], speakers), records["fold"].to_numpy()
-        np.add.at(counts, (*cells, codes(records["label"], classes)), 1)
-        speaker = codes(rows["speaker"], speakers)
-        seen = counts.sum(axis=1)[speaker] - counts[speaker, folds_of(rows["story_id"], self.state)]
+        counts = np.zeros((len(speakers) + 1, len(classes)), np.float32)  # the last is for -1
+        np.add.at(
+            counts, (codes(records["speaker"], speakers), codes(records["label"], classes)), 1
+        )
+        seen = counts[codes(rows["speaker"], speakers)]
         total = seen.sum(axis=1, keepdims=True)
         # One more story of each class, so that a short record says little.
         values = np.hstack(

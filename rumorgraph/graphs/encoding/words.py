@@ -1,6 +1,6 @@
 """Encoders of text that need no model. Settings: the text's `column`, and the vector's `size`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from zlib import crc32
 
 import numpy as np
@@ -13,28 +13,58 @@ from rumorgraph.graphs.spec import Feature
 from rumorgraph.graphs.targets import codes
 
 MIN_TEXTS = 2  # a word of one text alone teaches nothing, and could identify its author
+_CHUNK = 4 << 20  # bytes of text that are split at once
+_NUMBERED = pa.dictionary(pa.int32(), pa.string())
 
 
 def split_words(texts: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
     """Each word in reading order, after the number of its text. Links and @names are not words."""
-    if isinstance(texts, pa.ChunkedArray):
-        texts = texts.combine_chunks()
-    plain = pc.replace_substring_regex(pc.utf8_lower(texts), r"https?://\S+|@[\w.]+", " ")
-    # Chinese and Japanese put no spaces between words, so each character is one.
-    spaced = pc.replace_substring_regex(plain, r"([\p{Han}\p{Hiragana}\p{Katakana}?!])", r" \1 ")
-    lists = pc.split_pattern_regex(spaced, r"[^\pL\pM\pN?!]+")
-    words = lists.flatten()
-    real = pc.not_equal(words, "")
-    owners = np.asarray(pc.list_parent_indices(lists).filter(real))
-    return owners, words.filter(real).dictionary_encode()
+    owners, words = [np.zeros(0, np.int32)], []
+    for start, chunk in _chunks(texts):
+        owner, numbered = _split(chunk)
+        owners.append(owner + np.int32(start))
+        words.append(numbered)
+    return np.concatenate(owners), pa.chunked_array(words, _NUMBERED).combine_chunks()
 
 
 def word_counts(texts: pa.ChunkedArray | pa.Array) -> tuple[csr_array, pa.Array]:
     """How often each text has each word, and the words."""
-    owners, numbered = split_words(texts)
-    places = owners, np.asarray(numbered.indices)
-    shape = len(texts), len(numbered.dictionary)
-    return csr_array((np.ones(len(numbered), np.float32), places), shape), numbered.dictionary
+    sizes, counts, words = [np.zeros(1, np.int64)], [np.zeros(0, np.float32)], []
+    for _, chunk in _chunks(texts):
+        owners, numbered = _split(chunk)
+        cells = owners.astype(np.int64) << 32 | np.asarray(numbered.indices)
+        cells, times = np.unique(cells, return_counts=True)
+        sizes.append(np.bincount(cells >> 32, minlength=len(chunk)))
+        counts.append(times.astype(np.float32))
+        words.append(pa.DictionaryArray.from_arrays(cells.astype(np.int32), numbered.dictionary))
+    joined = pa.chunked_array(words, _NUMBERED).combine_chunks()
+    parts = np.concatenate(counts), np.array(joined.indices), np.concatenate(sizes).cumsum()
+    return csr_array(parts, (len(texts), len(joined.dictionary))), joined.dictionary
+
+
+def _chunks(texts: pa.ChunkedArray | pa.Array) -> Iterator[tuple[int, pa.Array]]:
+    step = max(len(texts) * _CHUNK // max(texts.nbytes, 1), 1)
+    for start in range(0, len(texts), step):
+        chunk = texts[start : start + step].cast(pa.string())
+        yield start, chunk.combine_chunks() if isinstance(chunk, pa.ChunkedArray) else chunk
+
+
+def _split(texts: pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
+    # The patterns are slow, so they read each distinct piece between spaces only once.
+    cut = pc.ascii_split_whitespace(texts)
+    pieces = cut.flatten().dictionary_encode()
+    plain = pc.utf8_lower(pieces.dictionary)
+    plain = pc.replace_substring_regex(plain, r"https?://\S+|@[\w.]+", " ")
+    # Chinese and Japanese put no spaces between words, so each character is one.
+    spaced = pc.replace_substring_regex(plain, r"([\p{Han}\p{Hiragana}\p{Katakana}?!])", r" \1 ")
+    lists = pc.split_pattern_regex(spaced, r"[^\pL\pM\pN?!]+")
+    words = lists.flatten()
+    numbered = pc.if_else(pc.equal(words, ""), None, words).dictionary_encode()
+    used = pa.ListArray.from_arrays(lists.offsets, numbered.indices).take(pieces.indices)
+    owners = np.asarray(pc.list_parent_indices(cut), np.int32)[pc.list_parent_indices(used)]
+    numbers = used.flatten()
+    real = np.asarray(numbers.is_valid())
+    return owners[real], pa.DictionaryArray.from_arrays(numbers.drop_null(), numbered.dictionary)
 
 
 class _Words(Encoder):

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from rumorgraph.errors import InputError
+from rumorgraph.labelers.review.sheet import read_sheet
 from rumorgraph.labelers.verdicts.vocabulary import fold
 from rumorgraph.recipe.labels import NO_LABEL, LabelSettings
 from rumorgraph.registry import unknown_name
-from rumorgraph.store import Database
+from rumorgraph.store import Database, Store
+from rumorgraph.tabular import refusal
 
 Row = dict[str, Any]
-Sheet = tuple[Path, list[Row]]  # a file and its rows, each with these columns and its `line`
 COLUMNS = ("story_id", "decision", "reviewer", "note", "evidence", "sample_id")
 
 WITHDRAW = "withdraw"  # takes an earlier decision back
@@ -31,9 +32,13 @@ class Answers:
     sampled: dict[tuple[str, str, str], Row] = field(default_factory=dict)  # and by sample first
     blank: int = 0
 
+    @property
+    def decided(self) -> set[str]:
+        return {story for story, _ in self.decisions}
+
 
 def read_answers(
-    db: Database, sheets: Sequence[Sheet], reviewer: str | None, settings: LabelSettings
+    db: Database, paths: Sequence[Path], reviewer: str | None, settings: LabelSettings
 ) -> Answers:
     choices = {fold(name): name for name in (*settings.classes.values(), NO_LABEL)}
     spellings = {
@@ -42,8 +47,11 @@ def read_answers(
         if name in choices
         for word in words.split()
     } | choices
-    query = "SELECT story_id FROM stories UNION SELECT story_id FROM appearances"
-    stories = {story for (story,) in db.execute(query).fetchall()}
+    sheets = [(path, _rows(path)) for path in paths]
+    named = [row["story_id"] for _, rows in sheets for row in rows if row["decision"]]
+    query = """FROM (SELECT story_id FROM stories UNION ALL SELECT story_id FROM appearances)
+        WHERE story_id IN (SELECT unnest($named::VARCHAR[]))"""
+    stories = {story for (story,) in db.execute(query, {"named": named}).fetchall()}
     drawn = set(db.execute("SELECT sample_id, story_id FROM sampled_labels").fetchall())
     answers = Answers()
     for path, rows in sheets:
@@ -56,7 +64,10 @@ def read_answers(
             if label is None and (sample or fold(said) != WITHDRAW):
                 raise InputError(f"{where}: {unknown_name('decision', said, choices.values())}")
             if story not in stories:
-                raise InputError(f"{where}: this workspace has no story {story!r}.")
+                raise InputError(
+                    f"{where}: this workspace has no story {story!r}. Keep the column story_id as "
+                    "`rumorgraph review` wrote it."
+                )
             # Answers to a sample are compared between people, so there a file stands for a name.
             who = row["reviewer"] or reviewer or (path.stem if sample else UNNAMED)
             answer = {"story_id": story, "reviewer": who.casefold(), "label": label or WITHDRAW}
@@ -67,7 +78,10 @@ def read_answers(
                 answer["sample_id"] = sample
                 kept = answers.sampled.setdefault((sample, story, answer["reviewer"]), answer)
             else:
-                raise InputError(f"{where}: the story is not in the sample {sample!r}.")
+                raise InputError(
+                    f"{where}: the story is not in the sample {sample!r}. Remove the row, or "
+                    "empty its sample_id to make it a decision."
+                )
             if kept["label"] != answer["label"]:
                 raise InputError(
                     f"{where}: an earlier row gives this story another decision. "
@@ -76,16 +90,51 @@ def read_answers(
     return answers
 
 
-def unread_answers(db: Database, sheet: Sheet, settings: LabelSettings) -> bool:
-    """Whether the file has an answer that the workspace lacks."""
-    answers = read_answers(db, [sheet], None, settings)
+def store_answers(store: Store, answers: Answers) -> None:
+    """A new decision replaces the story's earlier ones: that is how a dispute is settled."""
+    with store.reading() as db:
+        before = db.execute("SELECT story_id, reviewer FROM decisions").fetchall()
+    decided = answers.decided
+    kept = {key: row for key, row in answers.decisions.items() if row["label"] != WITHDRAW}
+    ended = [key for key in before if key[0] in decided and key not in kept]
+    with store.transaction("review") as change:
+        change.observe("decisions", [row | {"deleted": False} for row in kept.values()])
+        change.observe(
+            "decisions", [{"story_id": s, "reviewer": r, "deleted": True} for s, r in ended]
+        )
+        change.observe("sample_answers", list(answers.sampled.values()))
+
+
+def refuse_to_lose(db: Database, path: Path, settings: LabelSettings) -> None:
+    """Nothing is written over but a review file whose answers are all stored."""
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}. Make it, or give another --out.")
+    if path.exists() and not _all_stored(db, path, settings):
+        raise InputError(
+            f"{path} holds something that is not stored in the workspace. Read its decisions "
+            f"with `rumorgraph review {path}`, or name another file with --out."
+        )
+
+
+def _all_stored(db: Database, path: Path, settings: LabelSettings) -> bool:
+    try:
+        answers = read_answers(db, [path], None, settings)
+    except InputError:
+        return False
     query = """
         SELECT evidence, story_id, label FROM decisions
         UNION SELECT sample_id, story_id, label FROM sample_answers
     """
     stored = set(db.execute(query).fetchall())
-    return any(
-        (row.get("sample_id") or row["evidence"], row["story_id"], row["label"]) not in stored
+    return all(
+        (row.get("sample_id") or row["evidence"], row["story_id"], row["label"]) in stored
         for row in (*answers.decisions.values(), *answers.sampled.values())
         if row["label"] != WITHDRAW
     )
+
+
+def _rows(path: Path) -> list[Row]:
+    read = read_sheet(path, COLUMNS)
+    if read.bad:
+        raise refusal(read.bad, "No answer was stored. Mend the file and read it again.")
+    return list(read.rows.to_pylist())

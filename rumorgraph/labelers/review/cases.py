@@ -4,16 +4,21 @@ from pathlib import Path
 from typing import Any
 
 from rumorgraph.labelers.claims.rulings import settle_claims
-from rumorgraph.labelers.review import SHOWN
+from rumorgraph.labelers.memo import MEMOS
 from rumorgraph.labelers.stories.decisions import BEHIND, mark
 from rumorgraph.recipe.labels import LabelSettings
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
 
-_ANSWER = ["decision", "reviewer", "note"]
-_STORY = ["url", "title", "text", "claim", "factchecks"]
-QUEUE_COLUMNS = ["story_id", *_ANSWER, "why", "label", *_STORY, "ratings", "evidence"]
-SAMPLE_COLUMNS = ["story_id", *_ANSWER, *_STORY, "sample_id"]
+# What there is to read of each story, whether it is a page or a post.
+SHOWN = """
+    SELECT story_id, coalesce(stories.url, found.url) AS url, title,
+        coalesce(stories.text, posts.text)[:600] AS text
+    FROM stories
+    FULL JOIN (SELECT story_id, min(url) AS url FROM appearances GROUP BY ALL) found
+        USING (story_id)
+    LEFT JOIN posts ON posts.post_id = coalesce(stories.post_id, story_id)
+"""
 
 _QUEUED = f"""
     WITH queue AS (
@@ -30,9 +35,9 @@ _QUEUED = f"""
 """
 
 
-def queued_cases(db: Database, settings: LabelSettings, memos: Path) -> list[dict[str, Any]]:
+def queued_cases(db: Database, settings: LabelSettings, cache: Path) -> list[dict[str, Any]]:
     """One row for each story that waits for a decision, with every ruling that bears on it."""
-    settle_claims(db, settings, memos)
+    settle_claims(db, settings, cache / MEMOS)
     cases: list[dict[str, Any]] = arrow(db, _QUEUED).to_pylist()
     for case in cases:
         rulings = {ruling["factcheck_id"]: ruling for ruling in case.pop("behind") or []}.values()

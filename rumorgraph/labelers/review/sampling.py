@@ -6,7 +6,7 @@ from math import sqrt
 from typing import Any
 
 from rumorgraph.errors import InputError
-from rumorgraph.labelers.review import SHOWN
+from rumorgraph.labelers.review.cases import SHOWN
 from rumorgraph.schema.ids import content_id
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow

@@ -9,7 +9,7 @@ import re
 from functools import cache
 
 from rumorgraph.labelers.verdicts.verdict import TRUTHFUL, UNTRUTHFUL, Verdict
-from rumorgraph.labelers.verdicts.vocabulary import Language, fold, languages
+from rumorgraph.labelers.verdicts.vocabulary import Language, fold, languages, languages_by_word
 
 _CLAUSE_END = re.compile(r"([.!?:;,|/()\[\]\n–—。！？：，、،؛؟।]+|\s-+\s)")
 _MAX_PHRASE = 6  # words in the longest entry of the vocabulary
@@ -69,10 +69,11 @@ def _opening(clause: str) -> Verdict | None:
 
 def _clause(clause: str) -> Verdict | None:
     """The verdict that all languages that can read the clause agree on."""
-    found = {language.terms[clause] for language in languages() if clause in language.terms}
     words = clause.split()
+    readers = languages_by_word().get(words[0], []) if words else []
+    found = {language.terms[clause] for language in readers if clause in language.terms}
     if not found and len(words) <= _MAX_CLAUSE:
-        found = {verdict for language in languages() if (verdict := _compose(words, language))}
+        found = {verdict for language in readers if (verdict := _compose(words, language))}
     return found.pop() if len(found) == 1 else None
 
 

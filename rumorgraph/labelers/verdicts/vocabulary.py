@@ -18,12 +18,21 @@ _OPTIONAL = re.compile(
 _SAME = str.maketrans({"ı": "i", "ł": "l", "đ": "d", "ø": "o", "ي": "ی", "ى": "ی", "ك": "ک"})
 
 
+class _Kept(dict[int, int]):
+    """For `translate`: letters, marks and digits stay, and all else is a space."""
+
+    def __missing__(self, code: int) -> int:
+        self[code] = code if unicodedata.category(chr(code))[0] in "LMN" else ord(" ")
+        return self[code]
+
+
+_KEPT = _Kept()
+
+
 def fold(text: str) -> str:
     """The words of a text, without case, accents or punctuation."""
     text = _OPTIONAL.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_SAME)
-    return " ".join(
-        "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
-    )
+    return " ".join(text.translate(_KEPT).split())
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,16 @@ def languages() -> list[Language]:
             particles = {word: role for role, words in table.items() for word in _folded(words)}
             loaded.append(Language(terms, particles))
     return loaded
+
+
+@cache
+def languages_by_word() -> dict[str, list[Language]]:
+    """For each word, the languages that have an entry that begins with it."""
+    found: dict[str, list[Language]] = {}
+    for language in languages():
+        for word in {entry.split()[0] for entry in (*language.terms, *language.particles)}:
+            found.setdefault(word, []).append(language)
+    return found
 
 
 @cache

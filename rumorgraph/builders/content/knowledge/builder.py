@@ -1,26 +1,37 @@
 """Graphs of the triples in stories: one for each story, or one of the workspace."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import pyarrow as pa
 from pydantic import model_validator
 
-from rumorgraph.builders.base import Builder
+from rumorgraph.builders.base import Builder, Lookup
 from rumorgraph.builders.content.knowledge.mentions import Mention
 from rumorgraph.builders.content.knowledge.reference import WIKIDATA, Wikidata, read_triples
 from rumorgraph.builders.content.knowledge.triples import Triple, triples
-from rumorgraph.builders.content.stories import TEXTS, read_stories, require_text, sentences_of
+from rumorgraph.builders.content.stories import (
+    STORY_WEIGHT,
+    TEXTS,
+    read_each,
+    read_stories,
+    require_room,
+    require_text,
+)
 from rumorgraph.builders.features import FeatureOptions, TextFeatures
 from rumorgraph.builders.features.options import Group
 from rumorgraph.builders.linking import degree_features, with_degrees
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec
 from rumorgraph.graphs.checking import FACTS, Checker, entity_key, predicate_key
+from rumorgraph.graphs.shard import read_table
 from rumorgraph.schema.table import FLAG, TEXT, TIME
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
-from rumorgraph.text.language import parse
+from rumorgraph.text.language import MEMORY, parse
 
 
 def _raw(group: str, instant: bool, **docs: str) -> tuple[Feature, ...]:
@@ -102,8 +113,27 @@ class KnowledgeOptions(FeatureOptions):
         return self
 
 
+@dataclass
+class _Whole(Lookup):
+    """Every shard gets all of it."""
+
+    sql: str
+
+    def query(self) -> str:
+        return self.sql
+
+    def rows(self, db: Database, path: Path) -> pa.Table:
+        return read_table(path)
+
+
 class Knowledge(Builder[KnowledgeOptions]):
     Options = KnowledgeOptions
+    in_processes = True
+
+    def __init__(self, options: KnowledgeOptions, cache: Path) -> None:
+        super().__init__(options, cache)
+        # Each shard reads the whole reference, so there are then fewer.
+        self.story_weight = STORY_WEIGHT // (10 if options.reference or options.linked else 1)
 
     @property
     def whole(self) -> bool:
@@ -137,20 +167,30 @@ class Knowledge(Builder[KnowledgeOptions]):
             rooted=not self.whole,
         )
 
-    def inputs(self, db: Database) -> dict[str, str]:
-        inputs = {"texts": TEXTS} | ({"claimed": _CLAIMS} if self.options.claims else {})
-        everywhere = "FROM ({}), (SELECT DISTINCT shard FROM chosen)"
-        linked = {name: everywhere.format(query) for name, query in WIKIDATA.items()}
-        return inputs | (linked if self.options.linked else {})
+    def inputs(self, db: Database) -> Mapping[str, str | Lookup]:
+        linked = {name: _Whole(query) for name, query in WIKIDATA.items() if self.options.linked}
+        return {**self._texts(), **linked}
 
     def names(self, db: Database) -> list[str]:
         """Those to look up. The names in posts are private, and never leave the workspace."""
-        stories, _ = read_stories(db)
-        public = stories.filter(~stories["is_post"].to_numpy())
-        found = (triple for each in self._triples(db, public) for triple in each)
-        return sorted({e.name for t in found for e in (t.subject, t.object) if e.kind})
+        for view, query in self._texts().items():
+            public = " WHERE NOT is_post" * (view == "texts")
+            db.execute(f"CREATE TEMP TABLE all_{view} AS FROM ({query}){public}")
+        names: set[str] = set()
+        for (shard,) in db.execute("SELECT DISTINCT shard FROM all_texts").fetchall():
+            for view in self._texts():
+                rows = f"FROM all_{view} WHERE shard = {shard}"
+                db.execute(f"CREATE OR REPLACE TEMP VIEW {view} AS {rows}")
+            found = chain.from_iterable(self._triples(db, read_stories(db)[0]))
+            names |= {end.name for each in found for end in (each.subject, each.object) if end.kind}
+        return sorted(names)
+
+    def _texts(self) -> dict[str, str]:
+        return {"texts": TEXTS} | ({"claimed": _CLAIMS} if self.options.claims else {})
 
     def shard(self, db: Database, spec: Spec) -> Shard:
+        if self.whole:
+            require_room(db, "knowledge", 12, lambda stories: MEMORY)
         stories, counted = read_stories(db)
         if self.whole:
             require_text(stories, "knowledge")
@@ -179,7 +219,7 @@ class Knowledge(Builder[KnowledgeOptions]):
         return with_degrees(Shard(graphs, nodes, edges, counted), spec)
 
     def _triples(self, db: Database, stories: pa.Table) -> list[list[Triple]]:
-        found = list(map(triples, sentences_of(stories, self.cache)))
+        found = list(read_each(triples, stories, self.cache))
         if self.options.claims:
             row = {story: index for index, story in enumerate(stories["id"].to_pylist())}
             claims = db.sql("SELECT story_id, text FROM claimed ORDER BY ALL").fetchall()

@@ -1,22 +1,26 @@
 """The triples that stories are checked against: a file of the user's, and Wikidata's."""
 
-import csv
-import re
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from rumorgraph import resources
 from rumorgraph.errors import InputError
-from rumorgraph.graphs.checking import FACTS, entity_key, predicate_key
+from rumorgraph.graphs.checking import FACTS, as_facts, predicate_key
+from rumorgraph.tabular import Column, Layout, read_batches, refusal
 
 MAX_MEGABYTES = 500
-_HEADS = (
-    {"subject", "head", "source", "s"},
-    {"predicate", "relation", "property", "p"},
-    {"object", "tail", "target", "o"},
-    {"label", "true", "truth", "verdict"},
+_LAYOUT = Layout(
+    {
+        "subject": Column("text", "head source s", required=True),
+        "predicate": Column("text", "relation property p", required=True),
+        "object": Column("text", "tail target o", required=True),
+        "truth": Column("flag", "label true verdict"),
+    },
+    bare=("subject", "predicate", "object", "truth"),
 )
-_TRUTH = dict.fromkeys(("true", "1", "yes"), True) | dict.fromkeys(("false", "0", "no"), False)
+_BYTES_A_BYTE = 8  # of the file, once its triples are indexed
 
 # A name that one item alone has stands for that item, and so does an alias of one property alone.
 WIKIDATA = {
@@ -29,46 +33,25 @@ WIKIDATA = {
 def read_triples(path: Path) -> pa.Table:
     """Rows of subject, predicate, object and perhaps true or false, as the table FACTS."""
     if path.stat().st_size > MAX_MEGABYTES << 20:
-        raise InputError(f"{path} is over the limit of {MAX_MEGABYTES} MB for a file of triples.")
-    try:
-        lines = path.read_text("utf-8-sig").splitlines(keepends=True)
-        opening = [line for line in lines if line.strip()][:20]
-        # A tab is seldom part of a name, and a comma often is.
-        gap = max("\t;|,", key=lambda mark: sum(line.count(mark) > 1 for line in opening))
-        reader = csv.reader(lines, delimiter=gap, skipinitialspace=True)
-        rows = [
-            (reader.line_num, [cell.strip() for cell in row])
-            for row in reader
-            if any(map(str.strip, row))
-        ]
-    except (UnicodeDecodeError, csv.Error):
-        raise InputError(f"{path} is not a table in UTF-8. Save it as CSV or TSV.") from None
-    columns: list[int | None] = [0, 1, 2, 3]
-    for index, (_, row) in enumerate(rows[:20]):
-        named = [next((i for i, c in enumerate(row) if c.lower() in h), None) for h in _HEADS]
-        if None not in named[:3]:
-            columns, rows = named, rows[index + 1 :]
-            break
-    facts = []
-    for line, row in rows:
-        subject, predicate, object_, truth = (
-            row[i] if i is not None and i < len(row) else "" for i in columns
+        raise InputError(
+            f"{path} is over the limit of {MAX_MEGABYTES} MB for a file of triples. Keep only "
+            "those about your stories' subjects."
         )
-        if not (subject and predicate and object_) or (truth.lower() or "true") not in _TRUTH:
-            raise InputError(
-                f"{path}, line {line}: a row has a subject, a predicate, an object and perhaps "
-                "true or false, with tabs, commas or semicolons between them."
-            )
-        plain, denials = re.subn(r"^not[ _]", "", predicate, flags=re.IGNORECASE)
-        facts.append({
-            "subject": entity_key(subject),
-            "predicate": predicate_key(plain),
-            "object": entity_key(object_),
-            "negated": bool(denials) == _TRUTH[truth.lower() or "true"],
-        })  # fmt: skip
-    if not facts:
-        raise InputError(f"{path} has no triples.")
-    return pa.Table.from_pylist(facts, FACTS)
+    resources.require(path.stat().st_size * _BYTES_A_BYTE, f"Checking by {path}", "shorten it")
+    parts = []
+    for read in read_batches(path, _LAYOUT):
+        if read.bad:
+            remedy = "A row has a subject, a predicate, an object and perhaps true or false."
+            raise refusal(read.bad, remedy)
+        subject, predicate, object_, truth = (read.rows[name] for name in _LAYOUT.columns)
+        plain = pc.replace_substring_regex(predicate, r"(?i)^not[\s_]+", "")
+        negated = pc.equal(pc.not_equal(plain, predicate), truth.fill_null(True))
+        parts.append(as_facts(subject, plain, object_, negated))
+    if not sum(map(len, parts)):
+        raise InputError(
+            f"{path} has no triples. Give one on each line: subject, predicate, object."
+        )
+    return pa.concat_tables(parts)
 
 
 class Wikidata:

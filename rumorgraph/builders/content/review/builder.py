@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BeforeValidator
 
+from rumorgraph import resources
 from rumorgraph.builders.base import Builder
-from rumorgraph.builders.content.alike import AlikeOptions, Measure, alike
+from rumorgraph.builders.content.alike import AlikeOptions, Measure, alike, needed
 from rumorgraph.builders.content.review.behaviour import (
     MEASURED,
     OF_PRODUCTS,
@@ -15,7 +16,7 @@ from rumorgraph.builders.content.review.behaviour import (
     Columns,
 )
 from rumorgraph.builders.content.stories import in_one_graph, workspace_graph
-from rumorgraph.builders.content.ties import edge_rows, sharing
+from rumorgraph.builders.content.ties import BYTES_AN_EDGE, Sharing, cells, edge_rows
 from rumorgraph.builders.features import TextFeatures
 from rumorgraph.builders.features.options import Group
 from rumorgraph.errors import InputError
@@ -24,6 +25,7 @@ from rumorgraph.graphs.splits.options import listed
 from rumorgraph.graphs.targets import codes
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
+from rumorgraph.wording import amount
 
 Tie = Literal["same_user", "same_rating", "same_month", "similar"]
 
@@ -125,17 +127,26 @@ class Review(Builder[ReviewOptions]):
                 "its story with `every_post = true`."
             )
         nodes = {name: arrow(db, f"FROM {name}_rows {order}") for name in ("user", "product")}
+        shared = {
+            name: Sharing(reviews[name], options.max_ties)
+            for name in options.relations
+            if name in _KEYS
+        }
+        size = sum(map(len, shared.values())) * BYTES_AN_EDGE + 3 * reviews.nbytes
+        size += needed(len(reviews), options) * ("similar" in options.relations)
+        remedy = "lower `max_ties`, or leave some `relations` out"
+        resources.require(size, f"One graph of {amount(len(reviews), 'reviews')}", remedy)
         edges = {}
         for kind, name in ((_WROTE, "user"), (_ABOUT, "product")):
             other = codes(reviews[f"{name}_id"], nodes[name]["id"].combine_chunks())
             review = np.flatnonzero(other >= 0)
             source, target = (other[review], review) if kind is _WROTE else (review, other[review])
-            edges[kind.relation] = edge_rows(source, target, np.ones(len(review)), "review")
+            edges[kind.relation] = edge_rows(cells(source, target, np.ones(len(review))), "review")
         for kind in spec.edges[2:]:
             edges[kind.relation] = (
-                alike(reviews["text"], options, self.cache)
-                if kind.name == "similar"
-                else sharing(reviews[kind.name], options.max_ties, "review")
+                shared[kind.name].edges("review")
+                if kind.name in shared
+                else alike(reviews["text"], options, self.cache)
             )
         nodes["review"] = reviews.drop_columns([*_KEYS, "product_id"])
         for name, column in TextFeatures(options, self.cache).columns(reviews["text"]).items():
