@@ -1,122 +1,131 @@
-"""Every command that needs no service, at three sizes, through the CLI and the API.
+"""Every command at three sizes, through the CLI and the API. `importing` times the imports.
 
-    python -m benchmarks.commands [--sizes 2000 50000 500000] [--only WORD] [--seed N]
+    python -m benchmarks.commands [--sizes 2000 50000 500000] [--only WORD...] [--memory 2GB]
 
-CLI times are whole processes. API times are the call alone, in a process that has loaded the
-package. `growth` is the CLI's time at the last size over its time at the one before.
+CLI times are whole processes. API times are the call alone, on a copy of the workspace. `growth` is
+the CLI's time at the last size over its time at the one before. Commands that collect run against
+the sandbox, on a twenty-fifth as many posts. It fails if a step does, or passes a limit below.
 """
 
 import argparse
 import json
+import os
 import random
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import Measured, process, rumorgraph
+from benchmarks.steps import Step, on_tables
 from benchmarks.worlds import make_workspace
-from rumorgraph.builders import KINDS
-from rumorgraph.exporters import FORMATS
+from rumorgraph import resources
 
-Step = tuple[str, list[str], str]  # a name, the CLI's arguments, the same as a call
+MOST_GROWTH = 13  # for ten times the posts
+COLLECTED_SHARE = 25
 
 _API = """
-import sys, time
+import json, os, sys, time
 from rumorgraph import Workspace
-workspace = Workspace(sys.argv[1])
+verb, arguments, options = json.loads(sys.argv[2])
+method = getattr(Workspace(sys.argv[1], memory=os.environ["RUMORGRAPH_MEMORY"]), verb)
 start = time.perf_counter()
-eval("workspace." + sys.argv[2])
+method(*arguments, **options)
 print(time.perf_counter() - start)
 """
-# Formats that take another kind of graph than the default propagation graphs.
-_EXPORTED = {
-    "pyg-temporal": "events", "upfd": "tree", "bigcn": "replies", "fang": "fang",
-    "care-gnn": "review", "gbad": "tree", "triples": "tree",
-}  # fmt: skip
-_VARIANTS = {
-    "review": ("review", {"every_post": True}),
-    "tree": ("propagation", {"shape": "tree"}),
-    "replies": ("propagation", {"shape": "replies"}),
-    "events": ("propagation", {"events": True}),
-    "fang": ("hetero", {"preset": "fang"}),
-}
 
 
-def steps(story: str, user: str, files: Path) -> Iterator[Step]:
-    query = "SELECT kind, count(*) FROM posts GROUP BY ALL"
-    yield "label", ["label"], "label()"
-    yield "status", ["status"], "status()"
-    yield "sql", ["sql", query], f"sql({query!r})"
-    yield "explain", ["explain", story], f"explain({story!r})"
-    for name, (kind, options) in ({k: (k, {}) for k in KINDS.built_in} | _VARIANTS).items():
-        settings = [f"--set={key}={json.dumps(value)}" for key, value in options.items()]
-        call = f"build({kind!r}, {name!r}, **{options!r})"
-        yield f"build {name}", ["build", kind, "--name", name, *settings], call
-    audit = ["validate", "propagation", "--audit-only"]
-    yield "validate --audit-only", audit, "validate('propagation', audit_only=True)"
-    for name in FORMATS.built_in:
-        graphs = _EXPORTED.get(name, "propagation")
-        yield (
-            f"export {name}",
-            ["export", graphs, "--format", name],
-            f"export({graphs!r}, {name!r})",
-        )
-    yield "release", ["release", "v1"], "release('v1')"
-    yield "diff", ["diff", "v1"], "diff('v1')"
-    yield "forget", ["forget", user], f"forget({user!r})"
-    for table in ("users", "follows", "posts"):
-        path = str(files / f"{table}.csv")
-        yield f"import {table}", ["import", table, path], f"import_({table!r}, {path!r})"
+@dataclass
+class Run:
+    """The figures at one size. Every step is done in `folder`/cli, and again in `folder`/api."""
+
+    posts: int
+    folder: Path
+    asked: argparse.Namespace
+    timed: dict[str, tuple[Measured, float | None]] = field(default_factory=dict)
+    failed: list[str] = field(default_factory=list)
+
+    def wants(self, title: str) -> bool:
+        return not self.asked.only or any(word in title for word in self.asked.only)
+
+    def time(self, step: Step, name: str) -> None:
+        cli, api = (self.folder / side / name for side in ("cli", "api"))
+        try:
+            whole, alone = rumorgraph("-C", cli, *step.command()), None
+            if not self.asked.no_api:
+                alone = float(process(sys.executable, "-c", _API, api, step.call()).stdout)
+        except subprocess.CalledProcessError:
+            self.failed.append(f"`{step.title}` failed at {self.posts:,} posts")
+            return
+        self.timed[step.title] = whole, alone
+        print(f"{self.posts:>9,}  {step.title:<24}{whole}", file=sys.stderr, flush=True)
+
+    def remove(self, pattern: str) -> None:
+        for path in self.folder.glob(pattern):
+            shutil.rmtree(path)
 
 
-def write_files(folder: Path, files: Path) -> None:
-    """The workspace's own rows as a user's CSV files, with other ids."""
-    script = """
-import sys
-from rumorgraph import Workspace
-tables = {
-    "users": "SELECT 'u' || user_id AS user_id, name, created_at, follower_count FROM users",
-    "follows": "SELECT 'u' || follower_id AS follower_id, 'u' || followee_id AS followee_id"
-               " FROM follows",
-    "posts": "SELECT 'p' || post_id AS post_id, 'u' || user_id AS user_id, created_at, text,"
-             " 'p' || parent_id AS parent_id FROM posts",
-}
-with Workspace(sys.argv[1]).store.reading() as db:
-    for name, query in tables.items():
-        db.sql(query).write_csv(f"{sys.argv[2]}/{name}.csv")
-"""
-    process(sys.executable, "-c", script, folder, files)
+def time_on_tables(run: Run) -> None:
+    folder = make_workspace(run.folder / "cli/tables", run.posts, run.asked.seed)
+    shutil.copytree(folder, run.folder / "api/tables")
+    query = "SELECT url, user_id FROM stories, users LIMIT 1"
+    (row,) = json.loads(rumorgraph("-C", folder, "sql", query, "--json").stdout)
+    steps = list(on_tables(row["url"], row["user_id"]))
+    wanted = {title for s in steps if run.wants(s.title) for title in (s.title, *s.needs)}
+    for step in steps:
+        if step.title == "release":  # `forget` builds every graph set again; one is enough
+            for name in {path.name for path in folder.glob("graphs/*")} - {"propagation"}:
+                run.remove(f"*/tables/graphs/{name}")
+        if step.title in wanted:
+            run.time(step, "tables")
+            run.remove("*/tables/exports")
 
 
-def measure(posts: int, seed: int, only: list[str], api: bool) -> dict[str, tuple[Measured, float]]:
-    results = {}
-    with TemporaryDirectory() as scratch:
-        folder = make_workspace(Path(scratch, "cli"), posts, seed)
-        twin = shutil.copytree(folder, Path(scratch, "api"))
-        write_files(folder, Path(scratch))
-        query = "SELECT url, user_id FROM stories, users LIMIT 1"
-        (row,) = json.loads(rumorgraph("-C", folder, "sql", query, "--json").stdout)
-        for name, arguments, call in steps(row["url"], row["user_id"], Path(scratch)):
-            if only and not any(word in name for word in only):
-                continue
-            if name == "forget":  # it builds every graph set again, which is timed above
-                for path in Path(scratch).glob("*/graphs/*"):
-                    if path.name != "propagation":
-                        shutil.rmtree(path)
-            try:
-                whole = rumorgraph("-C", folder, *arguments)
-                alone = process(sys.executable, "-c", _API, twin, call).stdout if api else "nan"
-            except subprocess.CalledProcessError:
-                print(f"{posts:>9,}  {name}: refused", file=sys.stderr)
-                continue
-            results[name] = whole, float(alone)
-            print(f"{posts:>9,}  {name:<24}{whole}", file=sys.stderr, flush=True)
-            for path in Path(scratch).glob("*/exports"):
-                shutil.rmtree(path)
-    return results
+def time_collecting(run: Run) -> None:
+    if not any(map(run.wants, ("init", "collect", "run", "refresh", "restore"))):
+        return
+    from rumorgraph.sandbox import Sandbox, World
+
+    posts = max(run.posts // COLLECTED_SHARE, 400)
+    stories = posts // 20
+    world = World(
+        seed=run.asked.seed, stories=stories, posts=posts, weeks=1, weekly=stories // 100 + 1
+    )
+    with Sandbox(world) as box:
+        os.environ.update(box.env)
+        recipe = box.recipe({"graphs": {"propagation": {"split": "random"}}})
+        run.time(Step("init", "init"), "new")
+        for side in ("cli", "api"):
+            for name in ("collected", "restored"):
+                (run.folder / side / name).mkdir(parents=True)
+                (run.folder / side / name / "rumorgraph.toml").write_text(recipe)
+        run.time(Step("collect", "collect"), "collected")
+        run.time(Step("run, once collected", "run"), "collected")
+        ids = run.folder / "ids"
+        rumorgraph("-C", run.folder / "cli/collected", "release", "v1", "--shareable", "--out", ids)
+        run.time(Step("restore", "restore", [str(ids)]), "restored")
+        world.advance(weeks=1)
+        run.time(Step("refresh", "refresh"), "collected")
+
+
+def report(runs: list[Run]) -> list[str]:
+    """Print the table, and return what went wrong."""
+    faults = [fault for run in runs for fault in run.failed]
+    print("| command |", *(f"{run.posts:,} |" for run in runs), "growth | peak MB |")
+    print("|---" * (len(runs) + 3) + "|")
+    for title, (last, _) in runs[-1].timed.items():
+        timed = [run.timed[title] for run in runs if title in run.timed]
+        cells = [f"{cli.seconds:.1f}" + (f" ({api:.1f})" if api else "") for cli, api in timed]
+        growth = last.seconds / timed[-2:][0][0].seconds
+        peak = max(cli.peak_mb for cli, _ in timed)
+        print("|", " | ".join([f"`{title}`", *cells, f"{growth:.1f}x", f"{peak:,.0f}"]), "|")
+        if growth > MOST_GROWTH * runs[-1].posts / runs[-2:][0].posts / 10 and len(runs) > 1:
+            faults.append(f"`{title}` grew {growth:.1f}x")
+        if peak * resources.MB > resources.memory():
+            faults.append(f"`{title}` passed the memory setting")
+    return faults
 
 
 def main() -> None:
@@ -124,17 +133,19 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[2_000, 50_000, 500_000])
     parser.add_argument("--only", nargs="+", default=[], help="steps whose name has such a word")
     parser.add_argument("--no-api", action="store_true", help="time the CLI alone")
+    parser.add_argument("--memory", default="2GB")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     asked = parser.parse_args()
-    runs = [measure(size, asked.seed, asked.only, not asked.no_api) for size in asked.sizes]
-    print(f"Seed {asked.seed}. Seconds by CLI (by API), at each number of posts.\n")
-    print("| command |", *(f"{size:,} |" for size in asked.sizes), "growth | peak MB |")
-    print("|---" * (len(runs) + 3) + "|")
-    for name, (last, _) in runs[-1].items():
-        timed = [run[name] for run in runs if name in run]
-        cells = [f"{cli.seconds:.1f}" + f" ({api:.1f})" * (api == api) for cli, api in timed]
-        growth = f"{last.seconds / timed[-2][0].seconds:.1f}x" if len(timed) > 1 else ""
-        print("|", " | ".join([f"`{name}`", *cells, growth, f"{last.peak_mb:,.0f}"]), "|")
+    os.environ["RUMORGRAPH_MEMORY"] = asked.memory
+    resources.configure(asked.memory)
+    runs = []
+    for size in asked.sizes:
+        with TemporaryDirectory() as scratch:
+            runs.append(Run(size, Path(scratch), asked))
+            time_on_tables(runs[-1])
+            time_collecting(runs[-1])
+    print(f"Seed {asked.seed}, memory {asked.memory}. Seconds by CLI (by API), by posts.\n")
+    sys.exit("\n".join(report(runs)) or None)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How long graphs take to build, and how that grows with one cascade's size.
 
-python -m benchmarks.graphs [twitter15] [cascade] [kinds]
+python -m benchmarks.graphs [twitter15] [cascade]
 """
 
 import argparse
@@ -12,7 +12,6 @@ from benchmarks.data import real_data
 from benchmarks.measure import Measured, rumorgraph
 from benchmarks.one_cascade import make_cascade
 from benchmarks.parents import RULES
-from benchmarks.worlds import make_workspace
 
 
 def build(folder: Path, kind: str, *settings: str) -> Measured:
@@ -41,25 +40,10 @@ def cascade(folder: Path) -> None:
         print(f"1M reposts, {rule:<13}", whole, f" {growth:.1f}x the CPU of 250k", flush=True)
 
 
-def kinds(folder: Path) -> None:
-    small, large = (make_workspace(folder / str(size), size, 0) for size in (100_000, 400_000))
-    for kind, *settings in (
-        ("friendship",),
-        ("friendship", "per=story"),
-        ("stance",),
-        ("hetero",),
-        ("propagation", "snapshots=[1,6,24]"),
-    ):
-        quarter, whole = (build(at, kind, *settings) for at in (small, large))
-        growth = whole.cpu_seconds / quarter.cpu_seconds
-        name = " ".join((kind, *settings))
-        print(f"400k posts, {name:<31}", whole, f" {growth:.1f}x the CPU of 100k", flush=True)
-
-
 if __name__ == "__main__":
-    parts = {"twitter15": twitter15, "cascade": cascade, "kinds": kinds}
+    parts = {"twitter15": twitter15, "cascade": cascade}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}")
-    for part in parser.parse_args().parts or ("twitter15", "cascade"):
+    for part in parser.parse_args().parts or parts:
         with TemporaryDirectory() as path:
             parts[part](Path(path, part))

@@ -19,38 +19,51 @@ def large(folder: Path, seed: int) -> None:
     here = ("-C", make_workspace(folder, 10_000_000, seed))
     (story,) = json.loads(rumorgraph(*here, "sql", "FROM stories LIMIT 1", "--json").stdout)
     for arguments in (
-        ("build", "propagation", "--set", "shape=tree"),  # flagged is quadratic in authors
+        ("build", "propagation"),
         ("export", "propagation", "--format", "pyg-sharded"),
         ("status",),
         ("explain", story["url"]),
         ("sql", "SELECT kind, count(*) FROM posts GROUP BY ALL"),
     ):
         print(f"10M posts, {arguments[0]:<8}", rumorgraph(*here, *arguments), flush=True)
+    for name in ("store", "graphs", "exports"):
+        print(f"{name}: {_gigabytes(folder / name):.1f} GB")
 
 
 def networkx(folder: Path, seed: int) -> None:
-    ours = rumorgraph(
-        "-C", make_workspace(folder, 1_000_000, seed), "build", "propagation", "--json"
-    )
+    make_workspace(folder, 1_000_000, seed)
+    ours = rumorgraph("-C", folder, "build", "propagation", "--json")
     theirs = process(sys.executable, "-m", "benchmarks.baseline", folder)
     built = json.loads(ours.stdout)
-    print("1M posts, rumorgraph", ours, built["nodes"], built["edges"])
-    print("1M posts, networkx  ", theirs, theirs.stdout.strip())
+    if [built["nodes"], built["edges"]] != [int(count) for count in theirs.stdout.split()]:
+        raise SystemExit(f"The baseline's nodes and edges differ: {theirs.stdout}")
+    print(f"1M posts give {built['nodes']:,} nodes and {built['edges']:,} edges")
+    print("rumorgraph", ours, "\nnetworkx  ", theirs)
     print(f"ratio {theirs.seconds / ours.seconds:.1f}x")
 
 
 def dask(folder: Path, seed: int) -> None:
     from benchmarks.cluster import cluster
 
-    build = ("-C", make_workspace(folder, 2_000_000, seed), "build", "propagation", "--scheduler")
-    for name, options in (("default features", ()), ("with style", ("--set", "add=['style']"))):
-        seconds = []
-        for workers in (1, 2):
-            with cluster(workers, pinned=True) as (address, _):
-                seconds.append(rumorgraph(*build, address, *options).seconds)
-            shutil.rmtree(folder / "graphs")
-        one, two = seconds
+    make_workspace(folder, 2_000_000, seed)
+    jobs = {
+        "build": ("build", "propagation"),
+        "build with style features": ("build", "propagation", "--name", "s", "--set", "add=style"),
+        "sharded export": ("export", "propagation", "--format", "pyg-sharded"),
+    }
+    seconds = {name: [] for name in jobs}
+    for workers in (1, 2):
+        with cluster(workers, pinned=True) as (address, _):
+            for name, job in jobs.items():
+                seconds[name].append(rumorgraph("-C", folder, *job, "--scheduler", address).seconds)
+        for made in ("graphs", "exports"):
+            shutil.rmtree(folder / made)
+    for name, (one, two) in seconds.items():
         print(f"2M posts, {name}: one worker {one:.1f} s, two {two:.1f} s, {one / two:.2f}x")
+
+
+def _gigabytes(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e9
 
 
 if __name__ == "__main__":

@@ -42,9 +42,9 @@ class Builder(ABC, Generic[Chosen]):
     # Raise it when the same inputs give other graphs, so that stored shards are built again.
     revision: ClassVar[int] = 1
     # How many posts' worth of work a story is by itself, when stories are dealt into shards.
-    story_weight: ClassVar[int] = 1
+    story_weight: int = 1
     # Its shards are mostly Python, so threads would wait for each other.
-    in_processes: ClassVar[bool] = False
+    in_processes: bool = False
 
     def __init__(self, options: Chosen, cache: Path) -> None:
         self.options = options

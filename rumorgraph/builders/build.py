@@ -16,6 +16,7 @@ from rumorgraph.builders.sides import give_sides
 from rumorgraph.builders.targets import choose_task, gather_sources, gather_targets, with_extent
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import GraphSet, Shard
+from rumorgraph.graphs.encoding.speakers import without_records
 from rumorgraph.graphs.fitting import Fitted, fit
 from rumorgraph.graphs.manifest import Manifest
 from rumorgraph.graphs.splits import SplitOptions
@@ -130,7 +131,7 @@ def build(
     )
     kept_encoders = None if refit else _still_valid(earlier, manifest, split.targets)
     fitted = fit(spec, shards, split.targets, kept_encoders)
-    return Built(manifest, split.targets, fitted, sides.changed)
+    return Built(manifest, without_records(split.targets, fitted), fitted, sides.changed)
 
 
 def _late_note(targets: pa.Table) -> list[str]:

@@ -13,7 +13,7 @@ from rumorgraph.graphs import Spec
 from rumorgraph.graphs.manifest import ShardEntry
 from rumorgraph.progress import track
 from rumorgraph.registry import unknown_name
-from rumorgraph.resources import run_shards
+from rumorgraph.resources import SHARD_MEMORY, run_shards
 from rumorgraph.schema.ids import content_id
 from rumorgraph.schema.labels import COLLECTED
 from rumorgraph.store import Database, Snapshot
@@ -90,7 +90,8 @@ def build_shards(
         # The largest go first, or one worker could be left to do them alone at the end.
         order = sorted(range(len(shards)), key=lambda index: -sizes[index])
         calls = [(job, shards[index]) for index in order]
-        done = run_shards(_build_shard, calls, processes=builder.in_processes)
+        each = [SHARD_MEMORY * max(sizes[index], SHARD_POSTS) // SHARD_POSTS for index in order]
+        done = run_shards(_build_shard, calls, processes=builder.in_processes, each=each)
         entries = dict(zip(order, track(done, "Building shards", len(calls)), strict=True))
         return [entries[index] for index in range(len(shards))]
     finally:

@@ -15,6 +15,7 @@ import pyarrow as pa
 from rumorgraph.errors import WorkspaceError
 from rumorgraph.graphs.batch import Batch, Block
 from rumorgraph.graphs.encoding import Encoders
+from rumorgraph.graphs.encoding.speakers import without_records
 from rumorgraph.graphs.fitting import Fitted, encoders, fit, load_fitted
 from rumorgraph.graphs.manifest import FORMAT, Manifest
 from rumorgraph.graphs.shard import Shard, read_table
@@ -96,6 +97,7 @@ class GraphSet:
         """The same graphs under other labels or another split, fitted again unless `fitted`."""
         if fitted is None:
             fitted = fit(self.spec, self.shards, targets)
+            targets = without_records(targets, fitted)
         other = GraphSet(self.folder, self.manifest, targets, fitted)
         other._held = self
         return other

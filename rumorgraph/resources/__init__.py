@@ -4,6 +4,7 @@ from rumorgraph.resources.running import run_shards
 from rumorgraph.resources.settings import (
     MB,
     RESERVED,
+    SHARD_MEMORY,
     configure,
     cores,
     memory,
@@ -15,6 +16,7 @@ from rumorgraph.resources.settings import (
 __all__ = [
     "MB",
     "RESERVED",
+    "SHARD_MEMORY",
     "configure",
     "cores",
     "memory",

@@ -4,11 +4,18 @@ import os
 import sys
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice, starmap
+from itertools import chain, islice, repeat, starmap
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -23,40 +30,53 @@ def run_shards(
     calls: Iterable[tuple[Any, ...]],
     *,
     processes: bool = False,
-    each: int = settings.SHARD_MEMORY,
+    each: int | Sequence[int] = settings.SHARD_MEMORY,
 ) -> Iterator[T]:
     """The result of each call, in order. After a failure, calls that have not begun are dropped.
 
     A shard function takes and returns only what can be pickled, reads and writes files in the
     workspace's folder, never touches the journal, and may be run again if its worker dies. One call
-    takes about `each` bytes. Calls that come from a generator are taken only a few ahead.
+    takes about `each` bytes, which may list a size for every call. Calls that come from a generator
+    are taken only a few ahead.
 
     `processes` is for work that holds Python's lock. They are forked, so the function must not use
     a model or connection that its caller opened.
     """
     waiting = iter(calls)
     first = list(islice(waiting, 2))
-    count = settings.workers(each)
-    alone = not settings.scheduler() and min(count, len(first)) < 2
-    if alone or not first or settings.in_shard.get():
+    address = settings.scheduler()
+    count = settings.workers(each if isinstance(each, int) else min(each, default=1))
+    if not first or settings.in_shard.get() or (not address and min(count, len(first)) < 2):
         yield from starmap(function, chain(first, waiting))
         return
-    address = settings.scheduler()
     with _cluster(address) if address else _local(count, processes) as (pool, places):
         ahead = len(calls) if isinstance(calls, Sized) else 2 * places
+        sizes = repeat(0) if address or isinstance(each, int) else each
         pending: deque[Future[T]] = deque()
+        running: dict[Future[T], int] = {}
         try:
-            for call in chain(first, waiting):
+            for call, size in zip(chain(first, waiting), sizes, strict=False):
+                _make_room(running, size)
                 with warnings.catch_warnings():  # no forked worker uses its parent's other threads
                     warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
                     pending.append(pool.submit(partial(_run, settings.memory(), function, call)))
-                if len(pending) > ahead:
+                if size:
+                    running[pending[-1]] = size
+                while pending and (len(pending) > ahead or pending[0].done()):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
         finally:
             for future in pending:
                 future.cancel()
+
+
+def _make_room(running: dict[Future[T], int], size: int) -> None:
+    """Wait until a call of this size fits beside those under way, or is the only one."""
+    while running and sum(running.values()) + size > settings.memory() - settings.RESERVED:
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            del running[future]
+            future.result()  # a failure need not wait for its turn
 
 
 def _run(memory: int, function: Callable[..., T], call: tuple[Any, ...]) -> T:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from rumorgraph import resources
 from rumorgraph.schema.table import BYTES, COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, VECTOR
 
-_LEAST_MEMORY = 512 << 20
+_LEAST_MEMORY = 400 * resources.MB
 
 Database = duckdb.DuckDBPyConnection
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from rumorgraph import resources
 from rumorgraph.builders.forest import NONE
 from rumorgraph.builders.propagation.follows import Follows
 from rumorgraph.builders.propagation.options import PropagationOptions
@@ -15,6 +16,7 @@ from rumorgraph.builders.propagation.posts import BASIS, UNKNOWN, Posts
 from rumorgraph.store.sql import arrow, database
 
 _CELLS = 1 << 20  # how many (repost, candidate) pairs are weighed at once
+_PARENT_BYTES = 280  # at the peak, as two flagged edges
 
 
 @dataclass
@@ -135,6 +137,8 @@ def _window(cascades: Cascades, options: PropagationOptions) -> Edges:
         JOIN (FROM members WHERE asks) AS child USING (first, user_id)
         WHERE naming.place < child.place
     """, "user_id", "rule_mentions")  # fmt: skip
+    count = sum(map(len, sources)) + len(named)
+    resources.require(count * _PARENT_BYTES, f"Giving {count:,} parents", "lower `max_parents`")
     # One number for each pair sorts by target, then source, then the window before a mention.
     size = len(cascades.place)
     keys = [(target * size + source) * 2 for source, target in zip(sources, targets, strict=True)]

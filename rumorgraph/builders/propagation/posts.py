@@ -7,12 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rumorgraph import resources
 from rumorgraph.builders.forest import NONE, along_ancestors, cycle_heads, depths, renumbered
 from rumorgraph.builders.ranges import pair_keys
 from rumorgraph.store import Database
-from rumorgraph.store.sql import arrow
+from rumorgraph.store.sql import arrow, scalar
 
 UNKNOWN = np.iinfo(np.int64).min  # a time
+_POST_BYTES = 1500  # at the peak of a shard
 
 # Where an edge came from. The first six were observed; `original` is all that a repost says.
 BASES = (
@@ -50,6 +52,10 @@ class Posts:
 
 def read_nodes(db: Database) -> pa.Table:
     """The rows of `spread`, in no set order."""
+    if scalar(db, "SELECT count(*) FROM posts") * _POST_BYTES > resources.memory() / 2:
+        kept = scalar(db, "SELECT count(*) FROM spread")
+        what = f"A shard of {kept:,} posts, most of them in one story,"
+        resources.require(kept * _POST_BYTES, what, "cut the graphs with `hours` or `posts`")
     query = """
         SELECT * EXCLUDE (kind, delay, is_cut, span), kind = 'repost' AS reposting,
             kind = 'quote' AS quoting, coalesce(given_key, parent_key) IS NOT NULL AS names_parent
