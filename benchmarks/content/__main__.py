@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.content import scores, speed
+from benchmarks.content import growth, scores, speed
 
 MEASURES = (
     *(scores.triples, scores.codex, scores.planted, scores.gbad),
     *(scores.horne, scores.horne_by_embedding, scores.liar, scores.yelpchi),
-    *(speed.parsing, speed.neighbours),
+    *(speed.parsing, speed.neighbours, growth.growth),
 )
 known = {measure.__name__: measure for measure in MEASURES}
 for name in sys.argv[1:] or ["codex", "neighbours"]:

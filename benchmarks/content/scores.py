@@ -176,7 +176,7 @@ def liar(folder: Path, models: tuple[str, ...] = ("multidepth", "features")) -> 
 
 
 def yelpchi(
-    folder: Path, models: tuple[str, ...] = ("pcgnn", "features", "dominant", "cola")
+    folder: Path, models: tuple[str, ...] = ("balanced", "features", "dominant", "cola")
 ) -> Figures:
     """Training and validation together have 40% of the labels."""
     workspace = sets.imported(folder, "yelp", "social/yelpchi")

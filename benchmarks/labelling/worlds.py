@@ -1,7 +1,7 @@
-"""python -m benchmarks.labelling.worlds DIR CLAIMS: generated claims, each with one article.
+"""Generated claims, each with one article.
 
 Claims draw their words from real claims, and a tenth reword an earlier one. Articles are sentences
-of real news in random order. Run again on the same folder, it adds that many more.
+of real news in random order.
 """
 
 import random
@@ -12,7 +12,9 @@ from pathlib import Path
 
 from benchmarks.data import real_data
 from benchmarks.labelling import sets
+from benchmarks.measure import process
 from rumorgraph import Workspace
+from rumorgraph.store.sql import arrow
 
 SENTENCES = 25  # of an article: about 3,500 characters
 CITED_SHARE = 0.2  # of the articles, which models have to read; a fact-check names the others
@@ -40,7 +42,7 @@ def add_claims(folder: Path, count: int) -> None:
     workspace = Workspace(folder)
     first = workspace.sql("SELECT count(*) AS n FROM claims")[0]["n"]
     chance = random.Random(first)
-    words = [word for claim, _ in sets.checkthat_claims() for word in claim.split()]
+    words = _words()
     sentences = [
         s for text in articles() for s in re.split(r"(?<=\.)\s+", text) if 40 < len(s) < 400
     ]
@@ -89,5 +91,26 @@ def add_claims(folder: Path, count: int) -> None:
                     change.observe(name, [each[name] for each in made])
 
 
+def reword_posts(folder: Path, one_in: int) -> None:
+    """The sandbox's posts repeat a few texts. This gives some, or all, words of their own."""
+    store, chance, words = Workspace(folder).store, random.Random(one_in), _words()
+    with store.reading() as db, store.transaction("generate") as change:
+        query = "SELECT post_id FROM posts WHERE text IS NOT NULL AND hash(post_id) % ? = 0"
+        posts = arrow(db, query, [one_in])
+        texts = [" ".join(chance.choices(words, k=chance.randint(5, 35))) for _ in posts["post_id"]]
+        change.observe("posts", posts.append_column("text", [texts]))
+
+
+def generate(job: str, folder: Path, number: int) -> None:
+    """Call a function of this module in a process of its own, whose memory no run inherits."""
+    process(sys.executable, "-m", "benchmarks.labelling.worlds", job, folder, number)
+
+
+def _words() -> list[str]:
+    return [word for claim, _ in sets.checkthat_claims() for word in claim.split()]
+
+
 if __name__ == "__main__":
-    add_claims(Path(sys.argv[1]), int(sys.argv[2]))
+    {"add_claims": add_claims, "reword_posts": reword_posts}[sys.argv[1]](
+        Path(sys.argv[2]), int(sys.argv[3])
+    )

@@ -47,8 +47,8 @@ def test_liars_own_counts_inflate_the_score(tmp_path):
 
 
 def test_yelpchi(tmp_path):
-    figures = scores.yelpchi(tmp_path, ("pcgnn",))
-    assert figures["pcgnn AUC"] >= 0.82
+    figures = scores.yelpchi(tmp_path, ("balanced",))
+    assert figures["balanced AUC"] >= 0.82
     assert figures["id leak found"]
 
 

@@ -129,11 +129,11 @@ def test_a_missing_model_gets_its_command(tmp_path, monkeypatch):
 def test_node_models_learn_and_are_saved_whole(tmp_path):
     workspace = with_stories(tmp_path, two_topics(80), ["true", "false"] * 40)
     workspace.build("similarity", by="words", split="random", text_size=100)
-    taught = ["multidepth", "agnn", "gcn", "pcgnn"]
+    taught = ["multidepth", "agnn", "gcn", "balanced"]
     options = {"seeds": 1, "epochs": 30, "shuffled_edges": False}
     result = workspace.validate("similarity", models=[*taught, "dominant", "cola"], **options)
     assert all(result["models"][name]["accuracy"] > 0.9 for name in taught)
-    for name in ("multidepth", "pcgnn", "dominant"):
+    for name in ("multidepth", "balanced", "dominant"):
         rows = workspace.predict(*(f"web:{n}" for n in range(80)), name="similarity", model=name)
         tested = [row for row in rows["predictions"] if row["seen_in"] == "test"]
         right = np.mean([row["predicted"] == row["label"] for row in tested])

@@ -2,9 +2,12 @@ import random
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
+from rumorgraph.labelers.claims import groups
 from rumorgraph.labelers.claims.groups import near_pairs
+from rumorgraph.labelers.selection.balance import Items
 from rumorgraph.labelers.words import tfidf
 from tests.labels.world import day
 
@@ -98,3 +101,19 @@ def test_near_pairs_are_those_that_comparing_everything_finds(seed):
     expected = np.argwhere(np.triu((vectors @ vectors.T).toarray() >= 0.6, 1))
     assert len(expected)
     assert sorted(near_pairs(vectors, 0.6).tolist()) == expected.tolist()
+
+
+def test_duplicates_are_found_where_every_word_is_common(monkeypatch):
+    monkeypatch.setattr(groups, "_PART", 5000)
+    chance = random.Random(0)
+    texts = [" ".join(chance.sample([f"w{n}" for n in range(40)], 6)) for _ in range(3000)]
+    pairs = near_pairs(tfidf([*texts, *texts[:50]]), 0.99).tolist()
+    assert all([row, 3000 + row] in pairs for row in range(50))
+
+
+def test_a_crowded_day_leaves_no_anchor_without_a_partner():
+    count = 1500
+    columns = {"text": "word", "day": 1.0, "language": "", "sure": True}
+    items = Items(pa.table({name: [value] * 2 * count for name, value in columns.items()}))
+    found = items.match(range(count), range(count, 2 * count), 1, 30)
+    assert sorted(partner for (partner,) in found.values()) == list(range(count, 2 * count))

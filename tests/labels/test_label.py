@@ -1,7 +1,10 @@
 import pytest
 
+from rumorgraph.errors import InputError
+from rumorgraph.labelers.claims import rulings
+from rumorgraph.labelers.stories import guards
 from rumorgraph.schema.ids import content_id
-from rumorgraph.urls import story_id
+from rumorgraph.urls import link_kind, story_id
 
 A, B, C = (f"https://news.example/story/{name}" for name in "abc")
 MOON = "The moon landing was filmed in a Nevada studio"
@@ -144,3 +147,37 @@ def test_without_models_other_links_give_no_label(world, role):
         "alignment is off in the recipe": 1,
         "its text has not been collected": 1,
     }
+
+
+def test_relabelling_reads_only_what_changed_and_equals_a_fresh_start(world, monkeypatch):
+    world.check(MOON, "False", A)
+    world.check(TAX, "True", B)
+    world.label()
+    read, screened = [], []
+    monkeypatch.setattr(rulings, "story_id", lambda url: read.append(url) or story_id(url))
+    monkeypatch.setattr(guards, "link_kind", lambda url: screened.append(url) or link_kind(url))
+    corrected = world.check(TAX, "False")
+    world.check(MOON, "False", C)
+    summary = world.label()
+    assert (read, screened) == ([corrected], [C])
+    assert world.by_url("label", "labels") == dict.fromkeys((A, B, C), "false")
+
+    commit = world.workspace.status()["commit"]
+    for path in world.workspace.cache.glob("labelling/*"):
+        path.write_bytes(b"damaged")
+    assert world.workspace.label() == summary
+    assert world.workspace.status()["commit"] == commit and len(screened) == 4
+
+
+def test_a_link_whose_relation_is_unknown_gives_no_label(world):
+    world.check(MOON, "False")
+    world.story(A, title=MOON)
+    world.rows["given_links"] = [{"claim_id": content_id("claim", MOON), "story_id": story_id(A)}]
+    assert world.labels() == {}
+
+
+def test_claims_that_cannot_fit_are_refused(world, monkeypatch):
+    monkeypatch.setattr(rulings, "_BYTES_A_CHARACTER", 1 << 27)
+    world.check(MOON, "False", A)
+    with pytest.raises(InputError, match="Comparing 1 claim needs more memory"):
+        world.label()

@@ -1,3 +1,7 @@
+import signal
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -37,3 +41,41 @@ def test_a_missing_model_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("RUMORGRAPH_MODELS", str(tmp_path))
     with pytest.raises(MissingExtraError, match="some/model"):
         embed(["text"], "some/model")
+
+
+WRITER = """
+import os, signal, sqlite3, sys
+from pathlib import Path
+import numpy as np
+from rumorgraph.text import cache
+
+class Dying(sqlite3.Connection):
+    def executemany(self, statement, rows):
+        self.execute("PRAGMA cache_size = 1")  # so that the unfinished chunk reaches the file
+        super().executemany(statement, rows)
+        if self.total_changes > 300:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+if sys.argv[2] == "dies":
+    connect = sqlite3.connect
+    sqlite3.connect = lambda *words, **more: connect(*words, **more, factory=Dying)
+items = [(str(number),) for number in range(int(sys.argv[3]), int(sys.argv[3]) + 2000)]
+cache.cached(Path(sys.argv[1]), "m", items, lambda some: np.array(some, float).repeat(400, 1))
+"""
+
+
+def test_processes_share_the_cache_and_a_killed_one_leaves_whole_chunks(tmp_path):
+    writers = [
+        subprocess.Popen([sys.executable, "-c", WRITER, tmp_path, fate, str(first)])
+        for fate, first in (("dies", 3000), ("lives", 0), ("lives", 1000))
+    ]
+    assert [writer.wait() for writer in writers] == [-signal.SIGKILL, 0, 0]
+    missing = []
+
+    def compute(items):
+        missing.extend(items)
+        return np.array(items, float).repeat(400, 1)
+
+    rows = cached(tmp_path, "m", [(str(number),) for number in range(5000)], compute)
+    assert (rows == np.arange(5000)[:, None]).all()
+    assert len(missing) == 2000 - 256 and min(int(text) for (text,) in missing) >= 3000

@@ -46,8 +46,11 @@ def alike(texts: pa.ChunkedArray, options: AlikeOptions, cache: Path) -> pa.Tabl
     rows = np.flatnonzero(texts.is_valid())
     if len(rows) < 2:
         return edge_rows(csr_array((1, 1)), options.by)
-    vectors = _vectors(texts.drop_null(), options, cache)
-    found, cosines = nearest(vectors, options.neighbours, earlier=options.timed)
+    texts = texts.drop_null()
+    # Of equal texts the earlier wins, so later copies are nobody's neighbours.
+    among = _first_copies(texts, options.neighbours + 1)
+    vectors = _vectors(texts, options, cache)
+    found, cosines = nearest(vectors, options.neighbours, options.timed, among)
     asker, place = np.nonzero(cosines > 0)
     weights = cells(rows[asker], rows[found[asker, place]], cosines[asker, place])
     return edge_rows(weights.maximum(weights.T), options.by)
@@ -57,6 +60,13 @@ def needed(texts: int, options: AlikeOptions) -> int:
     """The bytes that `alike` holds at its peak, besides the texts."""
     width = _character_columns(texts) if options.by == "characters" else _WIDTHS[options.by]
     return texts * (4 * width + 2 * options.neighbours * BYTES_AN_EDGE)
+
+
+def _first_copies(texts: pa.ChunkedArray, most: int) -> np.ndarray:
+    """The rows of each text's first copies."""
+    text = np.asarray(texts.combine_chunks().dictionary_encode().indices)
+    order = np.argsort(text, kind="stable")
+    return np.sort(order[np.arange(len(text)) - np.searchsorted(text[order], text[order]) < most])
 
 
 def _character_columns(texts: int) -> int:

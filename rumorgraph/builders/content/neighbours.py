@@ -5,20 +5,24 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
+from rumorgraph.progress import track
+
 EXACT = 30_000  # above this many vectors, only the nearest cells of a k-means index are searched
 PROBES = 12
 _STEPS = 10_000  # cosines are rounded, so that the way they were summed does not show
 _SCORES = 1 << 22  # similarities held at once
 
 
-def nearest(vectors: np.ndarray, k: int, earlier: bool = False) -> tuple[np.ndarray, np.ndarray]:
+def nearest(
+    vectors: np.ndarray, k: int, earlier: bool = False, among: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows of each row's k nearest, in no order, and their cosines: -inf where there is none.
 
-    With `earlier`, a row's neighbours are among the rows before it.
+    They are `among` these rising rows. With `earlier`, they are also before the row itself.
     """
     found = np.zeros((len(vectors), k), np.int32)
     cosines = np.full((len(vectors), k), -np.inf)
-    for askers, members in _searches(vectors):
+    for askers, members in _searches(vectors, among):
         held = vectors if len(members) == len(vectors) else vectors[members]
         for rows in _blocks(askers, len(members)):
             scores = vectors[rows] @ held.T
@@ -49,23 +53,27 @@ def _contenders(scores: np.ndarray, k: int) -> np.ndarray:
     return np.asarray(columns[order[firsts[:, None] + np.arange(k)]])
 
 
-def _searches(vectors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _searches(
+    vectors: np.ndarray, among: np.ndarray | None
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Rows, and the rows to compare them with."""
     everyone = np.arange(len(vectors), dtype=np.int32)
-    if len(vectors) <= EXACT:
-        yield everyone, everyone
+    among = everyone if among is None else everyone[among]
+    if len(vectors) * len(among) <= EXACT**2:
+        yield everyone, among
         return
-    centres = _centres(vectors, int(len(vectors) ** 0.5))
+    cells = int(len(among) ** 0.5)
+    centres = _centres(vectors[np.random.default_rng(0).permutation(among)[: 50 * cells]], cells)
     probed = _closest(vectors, centres, PROBES)
-    home = _closest(vectors, centres, 1)[:, 0]
-    askers = csr_array((np.ones(probed.size, bool), (probed.ravel(), everyone.repeat(PROBES))))
-    for cell in np.unique(home):
-        yield askers[[cell]].indices, everyone[home == cell]
+    home = _closest(vectors, centres, 1)[among, 0]
+    places = probed.ravel(), everyone.repeat(probed.shape[1])
+    askers = csr_array((np.ones(probed.size, bool), places), (cells, len(vectors)))
+    for cell in track(np.unique(home), "Finding neighbours"):
+        yield askers[[cell]].indices, among[home == cell]
 
 
-def _centres(vectors: np.ndarray, cells: int) -> np.ndarray:
-    """Spherical k-means on a sample."""
-    sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: 50 * cells]]
+def _centres(sample: np.ndarray, cells: int) -> np.ndarray:
+    """By spherical k-means."""
     centres = sample[:cells]
     for _ in range(8):
         places = _closest(sample, centres, 1)[:, 0], np.arange(len(sample))
@@ -84,6 +92,8 @@ def _blocks(rows: np.ndarray, columns: int) -> list[np.ndarray]:
 
 
 def _largest(scores: np.ndarray, count: int) -> np.ndarray:
+    if count == 1:
+        return scores.argmax(axis=1, keepdims=True).astype(np.int32)
     count = min(count, scores.shape[1])
     return np.argpartition(scores, -count, axis=1)[:, -count:].astype(np.int32)
 

@@ -17,6 +17,7 @@ from rumorgraph.schema.table import TEXT
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow, literal
 from rumorgraph.urls import site, story_id
+from rumorgraph.wording import amount
 
 DISAGREEMENT = "the rulings on its claim disagree"
 MAX_CHARACTERS = 2_000  # of a claim that are compared with others
@@ -129,7 +130,9 @@ def _group(db: Database) -> None:
     query = "SELECT count(*), coalesce(sum(length(text)), 0) FROM worded"
     count, characters = db.execute(query).fetchall()[0]
     remedy = "label fewer in one workspace"
-    resources.require(characters * _BYTES_A_CHARACTER, f"Comparing {count:,} claims", remedy)
+    resources.require(
+        characters * _BYTES_A_CHARACTER, f"Comparing {amount(count, 'claims')}", remedy
+    )
     claims = arrow(db, "SELECT claim_id, text FROM worded ORDER BY claim_id")
     ids, texts = (column.combine_chunks() for column in claims.columns)
     vectors = tfidf(texts)

@@ -32,17 +32,18 @@ _REFERENCE = re.compile(
     r"|^(?:britannica|nature|sciencedirect|springer|wiley|thelancet|bmj|jamanetwork)\.com$"
 )
 
-# A story that is a post has that post's words.
+# A story that is a post has that post's words. Texts are cut before a join has to hold them.
 TEXTS = """
+    WITH own AS MATERIALIZED (
+        SELECT * REPLACE (coalesce(post_id, story_id) AS post_id) FROM ({stories}) LEFT JOIN (
+            SELECT story_id, title, left(text, {length}) AS text, language, published_at, post_id
+            FROM stories SEMI JOIN ({stories}) USING (story_id)) USING (story_id))
     SELECT story_id, coalesce(title, '') AS title, coalesce(own.text, post.text, '') AS text,
         coalesce(own.language, post.language) AS language,
         coalesce(published_at, created_at) AS time
-    FROM (
-        SELECT story_id, title, left(text, {length}) AS text, language, published_at,
-            coalesce(post_id, story_id) AS post_id
-        FROM ({stories}) LEFT JOIN stories USING (story_id)) AS own
-    LEFT JOIN (SELECT post_id, left(text, {length}) AS text, language, created_at FROM posts)
-        AS post USING (post_id)
+    FROM own LEFT JOIN (
+        SELECT post_id, left(text, {length}) AS text, language, created_at FROM posts
+        SEMI JOIN own USING (post_id)) AS post USING (post_id)
 """
 
 # An imported set's stories have labels of their own, and are left alone unless a fact-check
