@@ -67,9 +67,8 @@ class Session:
 
     def recover(self) -> None:
         """Put into the tables whatever a crash left only in the journal."""
-        behind = self.scheduler.replies.behind()
         for collector in (*self.sources, *self.platforms, self.pages()):
-            if collector.name in behind:
+            if self.scheduler.replies.behind(collector.name):
                 self.scheduler.recover(self.scheduler.service(collector))
 
     def requests(self) -> int:

@@ -18,6 +18,11 @@ MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_WHOLE = 10**15
 
+_PASTED = {
+    "```": "the ``` around a block of code: remove those lines",
+    "\xa0": "a no-break space: type a plain one",
+    "“": 'curly quotes: type plain ones (")',
+}
 _KEY = r"""[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+[']"""
 _LONG_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY})[ \t]*+){{{MAX_DEPTH + 1}}}").search
 
@@ -53,12 +58,18 @@ def read_recipe(path: Path) -> Recipe:
     except UnicodeDecodeError as error:
         raise RecipeError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        raise RecipeError(f"{path} is not valid TOML: {error}.") from error
+        raise RecipeError(f"{path} is not valid TOML: {error}.{_hint(text)}") from error
     except RecursionError:
         raise RecipeError(f"{path} is nested deeper than the limit of {MAX_DEPTH}.") from None
     except ValueError:
         raise RecipeError(f"{path} has a whole number over the limit of {MAX_WHOLE:,}.") from None
     return Recipe.parse(values, str(path))
+
+
+def _hint(text: str) -> str:
+    """For what pasting from a page or a word processor leaves, which is hard to see."""
+    found = (f" It holds {what}." for mark, what in _PASTED.items() if mark in text)
+    return next(found, "")
 
 
 def _check_values(value: Any, depth: int) -> None:

@@ -1,6 +1,7 @@
 """One name for a host's desktop, mobile and AMP forms, and the site that it belongs to."""
 
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,18 +27,27 @@ class Host(NamedTuple):
 def _suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=False)  # encoding its rules is most of its start
+
+
+def _registered(name: str, accept_unknown: bool = True) -> str | None:
+    labels = name.split(".")
+    found = _suffixes().privatesuffix(".".join(map(_decoded, labels)), accept_unknown)
+    return ".".join(labels[-found.count(".") - 1 :]) if found else None
+
+
+def _decoded(label: str) -> str:
+    if label.startswith("xn--") and len(label) < 64:
+        with suppress(UnicodeError):
+            return label[4:].encode().decode("punycode")
+    return label
 
 
 @lru_cache(maxsize=1 << 16)
 def describe(host: str) -> Host:
     name = host.rstrip(".") or host
     # m.blogspot.com would be somebody's blog, not a form of blogspot.com.
-    while (
-        len(name) < 254
-        and (form := _FORM(name))
-        and (form[1] == "www" or _suffixes().is_private(form[2]))
-    ):
+    while len(name) < 254 and (form := _FORM(name)) and (form[1] == "www" or _registered(form[2])):
         name = form[2]
     name = "facebook.com" if _LOCAL_FACEBOOK(name) else _MOBILE_WIKI.sub("", name)
     name = posts.MAIN_HOST.get(name, name)
@@ -52,10 +62,10 @@ def describe(host: str) -> Host:
 @lru_cache(maxsize=1 << 16)
 def registered_name(host: str) -> str:
     """The domain that someone registered. An IP address or a host with a port stands for itself."""
-    return host if _ADDRESS(host) else _suffixes().privatesuffix(host) or host
+    return host if _ADDRESS(host) else _registered(host) or host
 
 
 def is_public(host: str) -> bool:
     """Whether a host is under a real top-level domain, unlike localhost or a.example."""
     name = host.partition(":")[0]
-    return not _ADDRESS(name) and bool(_suffixes().privatesuffix(name, accept_unknown=False))
+    return not _ADDRESS(name) and bool(_registered(name, accept_unknown=False))

@@ -82,6 +82,10 @@ CASES = {
     "page depth": (lambda: parse_html(b"<div>" * MB), "add up to over 5,000,000"),
     "declared encoding": (lambda: parse_html(b"<meta " * 200_000 + b"\xff").tag, "html"),
     "nested tables": (lambda: article(b"<table>" * 2000 + b"<td>a"), "over 32 deep"),
+    "nested properties": (
+        lambda: len(page_rulings(parse_html(b"<b itemprop=claimReviewed>" * 2000), URL)),
+        "0",
+    ),
     "shared rating": (shared_rating, "500 rulings"),
     "sitemap": (
         lambda: read_index(gzip.compress(b"<urlset>" + b" " * (51 * MB), 1), URL),

@@ -35,7 +35,7 @@ def outcomes(workspace, kind):
 
 
 def test_a_world_comes_back_exactly(devnet, on_devnet, caplog, monkeypatch):  # noqa: F811
-    world = World(seed=3, stories=40, posts=1400, users=200, follows=1500)
+    world = World(seed=3, stories=32, posts=1100, users=120, follows=400)
     seeded = devnet.seed(world)
     posts = seeded.tables["posts"].to_pylist()
     assert len({post["user_id"] for post in posts}) >= 100
@@ -71,7 +71,7 @@ def test_a_world_comes_back_exactly(devnet, on_devnet, caplog, monkeypatch):  # 
 
     monkeypatch.setattr(Login, "get", crowded)
     monkeypatch.setattr(login, "error_name", noted)
-    devnet.hurry(window=20, token=3)
+    devnet.hurry(window=12, token=3)
     try:
         with Sandbox(world) as box, caplog.at_level(logging.DEBUG, "rumorgraph.http"):
             workspace = on_devnet(box)

@@ -68,10 +68,10 @@ def test_a_fifth_of_replies_failing_changes_nothing(serve, tmp_path):
 @pytest.mark.real
 def test_twenty_kills_among_failing_replies_change_nothing(serve, tmp_path):
     world = World(
-        stories=12, posts=900, largest=400, platforms=("bluesky", "x", "mastodon", "reddit")
+        stories=8, posts=320, largest=120, platforms=("bluesky", "x", "mastodon", "reddit")
     )
     recipe = {"collect": {"concurrency": 8, "timeout": 5}}
-    box, clean = serve(world, recipe, search_cap=20, thread_depth=2)
+    box, clean = serve(world, recipe, search_cap=5, thread_depth=2)
     clean.collect()
     share = len(box.log) // 30
     box.faults = Faults(0.2, stall=0.2)

@@ -1,9 +1,11 @@
 import io
 import zipfile
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from rumorgraph.collectors.factchecks.notes import read_notes
 from rumorgraph.errors import InputError
 
 HELPFUL, MISLEADING = "CURRENTLY_RATED_HELPFUL", "MISINFORMED_OR_POTENTIALLY_MISLEADING"
@@ -112,3 +114,14 @@ def test_files_that_were_saved_again(workspace, tmp_path, resave):
         (tmp_path / name).write_bytes(resave(text).encode())
     found = workspace.import_("community-notes", tmp_path / "a.csv", tmp_path / "b.csv")
     assert found["tables"]["factchecks"] == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_that_a_spreadsheet_saved(tmp_path, encoding):
+    lines = ["noteId\ttweetId\tcreatedAtMillis\tclassification\tsummary", "  "]
+    for summary in ('"A ""b"" c"', '"A" b'):
+        lines.append(f"1\t20\t1700000000000\tMISINFORMED_OR_POTENTIALLY_MISLEADING\t{summary}")
+    (path := tmp_path / "notes.txt").write_text("\r\n".join(lines), encoding)
+    skipped = Counter()
+    titles = [ruling.title for _, ruling in read_notes(path, {"1"}, skipped)]
+    assert (titles, skipped) == (['A "b" c', '"A" b'], {})

@@ -153,3 +153,7 @@ def test_site():
 )
 def test_link_kind(kind, urls):
     assert {url: link_kind(url) for url in urls.split()} == dict.fromkeys(urls.split(), kind)
+
+
+def test_a_site_under_a_suffix_in_another_script():
+    assert site("https://a.b.公司.cn/1") == "b.xn--55qx5d.cn"

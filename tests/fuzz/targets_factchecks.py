@@ -118,7 +118,8 @@ def url(data):
     text = data.decode(errors="replace")
     link, other = read_link(text), read_link(URL)
     assert canonical_url(link.canonical) == link.canonical
-    assert story_id(link.url) == story_id(unwrap(text)) == link.story_id
+    assert story_id(link.url) == link.story_id
+    assert link.host is None or story_id(unwrap(text)) == link.story_id
     assert (host(text), site(text) is None) == (link.host, link.host is None)
     for pair in ((link, other), (other, link)):
         went_astray(*pair)

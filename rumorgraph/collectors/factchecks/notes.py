@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from operator import itemgetter
@@ -36,11 +36,11 @@ _MISLEADING = "MISINFORMED_OR_POTENTIALLY_MISLEADING"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ID = re.compile(r"[0-9]{1,20}").fullmatch
 _MILLISECONDS = re.compile(r"[0-9]{13}").fullmatch
-# zipfile raises RuntimeError for a password.
+# zipfile raises RuntimeError for a password, and OSError for an offset outside the file.
 _DAMAGED = (
     zipfile.BadZipFile,
-    gzip.BadGzipFile,
     lzma.LZMAError,
+    OSError,
     zlib.error,
     EOFError,
     csv.Error,
@@ -130,7 +130,7 @@ def _rows(path: Path, columns: tuple[str, ...], skipped: Counter[str]) -> Iterat
             if len(row) == len(names):
                 row.append("")
                 yield [value.strip() for value in pick(row)]
-            elif any(row):
+            elif any(map(str.strip, row)):
                 skipped["row with the wrong number of columns"] += 1
 
 
@@ -142,8 +142,8 @@ def _missing(columns: tuple[str, ...], names: list[str]) -> list[str]:
 def _table(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
     """The names in lower case, and the rows below them."""
     try:
-        with ExitStack() as stack:
-            lines = _lines(_unpacked(path, stack))
+        with path.open("rb") as file, ExitStack() as stack:
+            lines = _lines(_unpacked(file, stack))
             header = next((line for line in islice(lines, 10) if "noteid" in line.lower()), "")
             separator = max("\t,;", key=header.count)
             names = [
@@ -151,11 +151,18 @@ def _table(path: Path) -> Iterator[tuple[list[str], Iterator[list[str]]]]:
             ]
             # X does not quote, and a summary may begin with a quote that never closes.
             if separator == "\t" and '"' not in header:
-                yield names, (line.rstrip("\n").split("\t") for line in lines)
+                yield names, map(_fields, lines)
             else:
                 yield names, csv.reader(lines, delimiter=separator)
     except _DAMAGED as error:
-        raise ValueError(f"it is damaged ({error})") from None
+        raise ValueError(f"it is damaged or cannot be opened ({error})") from None
+
+
+def _fields(line: str) -> list[str]:
+    if '""' in line:  # as a spreadsheet saves a text that holds a quote
+        with suppress(csv.Error):
+            return next(csv.reader([line], delimiter="\t", strict=True))
+    return line.rstrip("\n").split("\t")
 
 
 def _lines(file: Any) -> Iterator[str]:
@@ -169,8 +176,7 @@ def _lines(file: Any) -> Iterator[str]:
         yield line
 
 
-def _unpacked(path: Path, stack: ExitStack) -> Any:
-    file = stack.enter_context(path.open("rb"))
+def _unpacked(file: io.BufferedReader, stack: ExitStack) -> Any:
     if file.peek(2).startswith(b"\x1f\x8b"):
         return gzip.GzipFile(fileobj=file)
     if not file.peek(2).startswith(b"PK"):

@@ -87,7 +87,8 @@ class Scheduler:
         """Bring the tables up to the journal."""
         with self.store.reading() as db:
             service.collector.prepare(db)
-        for stored in self.replies.unparsed(service.name):
+        behind = self.replies.behind(service.name)
+        for stored in self.replies.unparsed(service.name) if behind else ():
             service.pending.last_reply = stored.id
             # It was readable when it came, but its job may be gone, or the recipe another.
             with suppress(Retry, Refused, IndexError):

@@ -94,13 +94,13 @@ class Service:
                 return None
             job, lane = entry.job, self.queue.lane(entry.job)
             cost = millionths(self.collector.cost(job))
-            if cost > self.ledger.left:
+            if cost and cost > self.ledger.left:
                 if self.flying:  # what they do not use of their reservations comes back
                     self.queue.release(lane, now)
                     self.queue.put(entry)
                     return None
                 job, cost = self._affordable(job)
-            if cost > self.ledger.left:
+            if cost and cost > self.ledger.left:
                 self.queue.release(lane, now)
                 self._end(job, Ending(OVER_BUDGET, "the budget does not cover it"))
                 continue

@@ -143,7 +143,7 @@ def _listing(root: HtmlElement, url: str) -> Index:
     onward += [
         a.get("href", "")
         for a in islice(root.iter("a"), _MOST_ANCHORS)
-        if _NEXT(plain(text_of(a))[:30])
+        if _NEXT(plain(text_of(a, steps=20))[:30])
     ]
     following = (absolute(url, link) for link in onward if link and not link.startswith("#"))
     return Index(

@@ -86,11 +86,11 @@ def value(root: HtmlElement, selector: str | None) -> str | None:
     return next(iter(values(root, selector)), None)
 
 
-def text_of(element: HtmlElement, separator: str = "") -> str:
+def text_of(element: HtmlElement, separator: str = "", steps: int = _MOST_STEPS) -> str:
     """The start of an element's visible text. The caps keep nested elements from costing much."""
     pieces: list[str] = []
     size = 0
-    for event, inner in islice(iterwalk(element, ("start", "end")), _MOST_STEPS):
+    for event, inner in islice(iterwalk(element, ("start", "end")), steps):
         if event == "start":
             piece = None if inner.tag in ("script", "style") else inner.text
         else:

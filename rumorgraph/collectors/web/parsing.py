@@ -1,5 +1,6 @@
 """Bytes to an HTML tree, within limits that keep every later search of the tree quick."""
 
+import logging
 import re
 from collections.abc import Sized
 
@@ -16,6 +17,8 @@ MAX_NESTING = 5_000_000  # the sum of all elements' depths, which is what select
 
 _CHARSET = re.compile(r"charset=[\"']?([\w-]+)", re.IGNORECASE)
 _HEAD = 16_000  # bytes in which a page may declare its encoding
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # or it prints on stderr
 
 
 def parse_html(body: bytes, content_type: str = "") -> HtmlElement:

@@ -15,6 +15,7 @@ MAX_ITEM_DEPTH = 8
 MAX_ITEMS = 500
 MAX_PROPERTIES = 2_000  # of one page
 
+_MOST_STEPS = 200  # into one property, since each can hold all the others
 _WRAPPING = re.compile(r"\A[^{\[]*(?:\[CDATA\[[^{\[]*)?")
 _VALUE_ATTRIBUTES = {"a": "href", "link": "href", "time": "datetime", "img": "src", "data": "value"}
 
@@ -75,4 +76,4 @@ def _is_item(element: HtmlElement) -> bool:
 
 def _content(element: HtmlElement) -> str:
     attribute = _VALUE_ATTRIBUTES.get(element.tag, "content")
-    return element.get("content") or element.get(attribute) or text_of(element)
+    return element.get("content") or element.get(attribute) or text_of(element, steps=_MOST_STEPS)

@@ -24,6 +24,3 @@ class Tokens:
 
     def expire(self) -> None:
         self._expiry = dict.fromkeys(self._expiry, 0.0)
-
-    def issued(self) -> list[str]:
-        return list(self._expiry)

@@ -17,6 +17,8 @@ from rumorgraph.files import sync
 from rumorgraph.store.tasks import tables
 
 SET_PARSED = "INSERT OR REPLACE INTO parsed VALUES (?, ?)"
+_UNPARSED = """SELECT id FROM replies WHERE service = ?1
+    AND id > coalesce((SELECT reply FROM parsed WHERE service = ?1), 0) ORDER BY id"""
 
 
 @dataclass(frozen=True)
@@ -73,20 +75,17 @@ class Replies:
         )
         return number or 0
 
-    def behind(self) -> set[str]:
-        """The services that have unparsed replies."""
-        query = """SELECT DISTINCT service FROM replies LEFT JOIN parsed USING (service)
-                   WHERE id > coalesce(reply, 0)"""
-        return {service for (service,) in self.journal.execute(query)}
+    def behind(self, service: str) -> bool:
+        """Whether it has unparsed replies. If not, no later search reads those of others again."""
+        if self.journal.execute(f"{_UNPARSED} LIMIT 1", [service]).fetchone():
+            return True
+        if last := self.journal.execute("SELECT max(id) FROM replies").fetchone()[0]:
+            self.journal.execute(SET_PARSED, [service, last])
+        return False
 
     def unparsed(self, service: str) -> Iterator[Stored]:
         """Replies whose rows a crash kept from the tables."""
-        found = self.journal.execute(
-            "SELECT id FROM replies WHERE service = ?1"
-            " AND id > coalesce((SELECT reply FROM parsed WHERE service = ?1), 0) ORDER BY id",
-            [service],
-        ).fetchall()
-        for (number,) in found:
+        for (number,) in self.journal.execute(_UNPARSED, [service]).fetchall():
             job, head, body, name = self.journal.execute(
                 "SELECT job, head, body, file FROM replies WHERE id = ?", [number]
             ).fetchone()

@@ -123,7 +123,7 @@ def _thread(job: Job, top: Json) -> Page:
         page.end(job.task.subject, "protected" if top.get("blocked") else "not_found")
         return page
     add_post(page, top["post"])
-    waiting = list(items(top.get("replies")))
+    waiting = list(listed(top.get("replies") or []))
     page.reported = count(top["post"].get("replyCount")) or 0
     while waiting:
         node = waiting.pop()

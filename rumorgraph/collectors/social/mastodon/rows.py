@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import lxml.html
 
-from rumorgraph.collectors.page import Page
+from rumorgraph.collectors.page import Page, Row
 from rumorgraph.collectors.payloads import Json, count, dig, items, listed, texts
 from rumorgraph.collectors.web.dates import read_date
 from rumorgraph.schema.ids import repost_id
@@ -57,7 +57,7 @@ def add_status(page: Page, status: Json, known: Mapping[str, str] | None = None)
     """`known` gives the post id of each of the server's ids that the status may refer to."""
     known = known or {}
     user_id = add_account(page, status["account"])
-    row = {"user_id": user_id, "created_at": read_date(status["created_at"])}
+    row: Row = {"user_id": user_id, "created_at": read_date(status["created_at"])}
     if original := status.get("reblog"):
         parent = add_status(page, original)
         post_id = repost_id(parent, user_id)
