@@ -14,7 +14,7 @@ test: .venv/installed-dev
 
 # Real datasets, downloaded models and real servers: see docs/development.md.
 test-real: .venv/installed-ci
-	$(BIN)/pytest -n auto --dist loadfile -m real --durations 15
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder -m real --durations 15
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
