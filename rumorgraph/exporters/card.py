@@ -198,4 +198,4 @@ def _cell(value: Any) -> str:
 def _text(value: str) -> str:
     """Keeps a name from the data from being read as Markdown or HTML."""
     flat = re.sub(r"[\x00-\x20\x7f-\x9f]+", " ", value)
-    return re.sub(r"[\\`*\[\]<>|#&]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", flat)
+    return re.sub(r"[\\`*\[\]<>|#&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", flat)

@@ -1,5 +1,7 @@
 """Finds texts that are the same or nearly so, in time that grows with their total length."""
 
+from zlib import crc32
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,57 +11,80 @@ MIN_WORDS = 4  # shorter texts are alike by accident
 OPENING = 1000  # characters compared; copies of an article differ most at their ends
 # MinHash proposes a pair at the threshold with probability 1 - (1 - 0.7**3)**16 = 0.999.
 _BANDS, _ROWS = 16, 3
-_CHUNK = 100_000
+_TEXTS = 4000  # read at a time, which bounds memory and keeps the hashing in the cache
+_PAIRS = 20_000  # compared at a time
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_SHINGLES = (1 << 31) - 1  # a pair of words is a number below this
 
 
 def near_duplicates(texts: pa.ChunkedArray | pa.Array) -> np.ndarray:
     """Pairs of row numbers, of shape (2, pairs): enough to connect each set of copies."""
     from scipy.sparse import csr_array
 
-    owner, shingle = _shingles(texts)
-    if not len(owner):
+    found = [_read(texts[start : start + _TEXTS]) for start in range(0, len(texts) + 1, _TEXTS)]
+    sizes, shingles, buckets = (np.concatenate(each, axis=-1) for each in zip(*found, strict=True))
+    del found
+    present = np.flatnonzero(sizes)
+    if not len(present):
         return np.empty((2, 0), np.int64)
-    present, owner = np.unique(owner, return_inverse=True)
-    sets = csr_array((np.ones(len(owner), bool), (owner, shingle)))
-    sizes = np.diff(sets.indptr)
-    rng = np.random.default_rng(0)
-    proposed = []
-    for _ in range(_BANDS):
-        bucket = np.zeros(len(present), np.uint64)
-        for _ in range(_ROWS):
-            hashes = rng.integers(1 << 32, size=sets.shape[1], dtype=np.uint32)
-            least = np.minimum.reduceat(hashes[sets.indices], sets.indptr[:-1])
-            bucket = bucket * np.uint64(0x9E3779B97F4A7C15) + least
-        # Only neighbours in a bucket are compared, so a bucket of n costs n and not n squared.
-        order = np.lexsort((rng.random(len(bucket)), bucket))
-        same = bucket[order[1:]] == bucket[order[:-1]]
-        ends = np.sort([order[:-1][same], order[1:][same]], axis=0)
-        proposed.append(ends[0] * len(present) + ends[1])
-    pairs = np.array(np.divmod(np.unique(np.concatenate(proposed)), len(present)))
+    sizes = sizes[present]
+    starts = np.append(0, sizes.cumsum()).astype(np.int32 if len(shingles) < _SHINGLES else int)
+    sets = csr_array((np.ones(len(shingles), bool), shingles, starts), (len(sizes), _SHINGLES))
+    pairs = _proposed(buckets)
     shared = np.zeros(pairs.shape[1])
-    for start in range(0, len(shared), _CHUNK):
-        left, right = pairs[:, start : start + _CHUNK]
-        shared[start : start + _CHUNK] = np.diff(sets[left].multiply(sets[right]).tocsr().indptr)
+    for start in range(0, len(shared), _PAIRS):
+        left, right = pairs[:, start : start + _PAIRS]
+        shared[start : start + _PAIRS] = np.diff(sets[left].multiply(sets[right]).tocsr().indptr)
     return present[pairs[:, shared >= SIMILARITY * (sizes[pairs].sum(axis=0) - shared)]]
 
 
-def words(texts: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, pa.Array]:
-    """The words that open each text, without links, mentions or case, and the row of each."""
-    text = pc.utf8_lower(pc.utf8_slice_codeunits(texts.cast(pa.large_string()), 0, OPENING))
-    text = pc.replace_substring_regex(text, r"https?://\S+|\burl\b|^rt\b|@[\w.]+", " ")
-    # These scripts put no space between words, so each character counts as one.
-    text = pc.replace_substring_regex(text, r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])", r" \1 ")
-    lists = pc.utf8_split_whitespace(pc.replace_substring_regex(text, r"[^\pL\pM\pN]+", " "))
-    if isinstance(lists, pa.ChunkedArray):
-        lists = lists.combine_chunks()
-    found = lists.flatten()
-    real = pc.not_equal(found, "")
-    return np.asarray(pc.list_parent_indices(lists).filter(real)), found.filter(real)
+def _proposed(buckets: np.ndarray) -> np.ndarray:
+    """Only neighbours in a bucket are compared, so a bucket of n costs n and not n squared."""
+    rng, size, keys = np.random.default_rng(0), buckets.shape[1], []
+    for bucket in buckets:
+        order = np.argsort(bucket)
+        same = np.diff(bucket[order]) == 0
+        crowd = np.sort(order[np.append(same, False) | np.append(False, same)])
+        crowd = crowd[np.lexsort((rng.random(len(crowd)), bucket[crowd]))]
+        same = np.diff(bucket[crowd]) == 0
+        low, high = np.sort([crowd[:-1][same], crowd[1:][same]], axis=0)
+        keys.append(low * size + high)
+    return np.array(np.divmod(np.unique(np.concatenate(keys)), size))
 
 
-def _shingles(texts: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    owner, found = words(texts)
-    word = np.asarray(found.dictionary_encode().indices, np.int64)
+def _read(texts: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How many shingles each text has; those shingles; by band, each such text's bucket."""
+    owner, word = _words(texts)
     usable = (owner[1:] == owner[:-1]) & (np.bincount(owner)[owner[1:]] >= MIN_WORDS)
-    pairs = (word[:-1] * len(word) + word[1:])[usable]
-    return owner[1:][usable], np.asarray(pa.array(pairs).dictionary_encode().indices)
+    shingle = ((word[:-1] << 32 | word[1:]) * _MIX >> 32) % _SHINGLES
+    keys = np.sort((owner[1:] << 32 | shingle.astype(np.int64))[usable])
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    sizes, shingles = np.bincount(keys >> 32, minlength=len(texts)), keys.astype(np.uint32)
+    starts = (sizes.cumsum() - sizes)[sizes > 0]
+    buckets = np.zeros((_BANDS, len(starts)), np.uint64)
+    factors = np.random.default_rng(0).integers(1 << 32, size=(_BANDS, _ROWS), dtype=np.uint32) | 1
+    for bucket, band in zip(buckets, factors, strict=True):
+        for factor in band:
+            bucket[:] = bucket * _MIX + np.minimum.reduceat(shingles * factor, starts)
+    return sizes, shingles.view(np.int32), buckets
+
+
+def _words(texts: pa.ChunkedArray | pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the hash of each word that opens a text, without links, mentions or case."""
+    text = pc.utf8_slice_codeunits(texts.cast(pa.large_string()).fill_null(""), 0, OPENING)
+    text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+    spaced = pc.ascii_split_whitespace(pc.replace_substring_regex(text, r"(?i)^rt\b", ""))
+    # Each distinct token is read once. It can hold several words, or none.
+    tokens = spaced.flatten().dictionary_encode()
+    plain = pc.utf8_lower(tokens.dictionary)
+    plain = pc.replace_substring_regex(plain, r"https?://\S+|\burl\b|@[\w.]+", " ")
+    # These scripts put no space between words, so each character counts as one.
+    plain = pc.replace_substring_regex(
+        plain, r"([\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])", r" \1 "
+    )
+    words = pc.utf8_split_whitespace(pc.replace_substring_regex(plain, r"[^\pL\pM\pN]+", " "))
+    hashes = np.array(list(map(crc32, words.flatten().cast(pa.binary()).to_pylist())), np.uint64)
+    hashed = pa.ListArray.from_arrays(words.offsets, hashes).take(tokens.indices)
+    owner = np.asarray(pc.list_parent_indices(spaced))[np.asarray(pc.list_parent_indices(hashed))]
+    word = np.asarray(hashed.flatten())
+    return owner[word > 0], word[word > 0]  # an empty word's checksum is 0
