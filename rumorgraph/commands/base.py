@@ -1,9 +1,11 @@
 """Makes a command of a function: its common options, and how its result or failure is shown."""
 
+import os
 import re
 import shlex
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -13,6 +15,7 @@ import click
 
 from rumorgraph import resources
 from rumorgraph.commands import options
+from rumorgraph.commands.interrupting import interruptible
 from rumorgraph.errors import RumorgraphError
 
 if TYPE_CHECKING:
@@ -47,7 +50,8 @@ def command(
         def run(as_json: bool, **given: Any) -> None:
             try:
                 resources.configure(given.pop("memory", None), given.pop("scheduler", None))
-                outcome = function(**given)
+                with interruptible():
+                    outcome = function(**given)
                 _show(outcome, as_json)
             except BrokenPipeError:
                 raise  # the reader has seen enough, and click leaves quietly
@@ -77,7 +81,7 @@ def _explained(error: BaseException) -> str | None:
 
     import duckdb
 
-    if isinstance(error, duckdb.InterruptException):
+    if isinstance(error, duckdb.InterruptException) or str(error) == "Query interrupted":
         return STOPPED
     if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
         return "There is not enough memory. Raise --memory, or work on less at a time."
@@ -97,11 +101,19 @@ def _show(outcome: Outcome, as_json: bool) -> None:
 
         click.echo(orjson.dumps(outcome.data, _plain, orjson.OPT_SERIALIZE_NUMPY))
     elif outcome.lines:
-        click.echo(_printable("\n".join(outcome.lines)))
+        text = "\n".join(outcome.lines)
+        click.echo(_printable(text if outcome.listing else _from_here(text)))
         folder = options.folder(click.get_current_context())
         where = [] if folder == Path() else ["-C", str(folder)]
         step = shlex.join(["rumorgraph", *where, *(outcome.next or workspace().next_step())])
-        click.echo(_printable(f"Next: {step}"), err=outcome.listing)
+        click.echo(_printable(f"Next: {_from_here(step)}"), err=outcome.listing)
+
+
+def _from_here(text: str) -> str:
+    """Paths below the current folder, as one would type them."""
+    with suppress(OSError):  # the folder has been removed
+        return re.sub(rf"(?<![^\s']){re.escape(f'{Path.cwd()}{os.sep}')}(?=\w)", "", text)
+    return text
 
 
 def _plain(value: Any) -> Any:

@@ -53,7 +53,7 @@ def describe_collect(result: Result) -> list[str]:
     added = {name: count for name, count in result["added"].items() if count > 0}
     lines = [f"Collected {things(added)}." if added else "Collected nothing new."]
     if live := result.get("live"):
-        lines.append(f"  Jetstream: {counts(live)}")
+        lines.append(f"  Jetstream: {things(live)}")
     for name, service in result["services"].items():
         if service["requests"] or service["outcomes"]:
             spent = f", ${service['spent']:,.2f}" if service["spent"] else ""

@@ -9,6 +9,10 @@ from rumorgraph.commands.base import Outcome, command, workspace
 from rumorgraph.commands.labelling import describe_conflicts
 from rumorgraph.commands.showing import counts, reasons, things, wrapped
 
+# The tables that a person would count, and what to call their rows. --json has all.
+_SHOWN = {name: name for name in ("claims", "factchecks", "stories", "posts", "users", "follows")}
+_SHOWN |= {"given_stances": "stances", "given_edges": "edges", "given_features": "feature rows"}
+
 
 def _column_map(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> Any:
     for pair in pairs:
@@ -68,11 +72,19 @@ def import_(format: str, paths: tuple[str, ...], **given: Any) -> Outcome:
       texts        liar, isot, fa-kes, horne, fnc1, emergent
       reviews      yelp, op-spam
     """
-    found = workspace().import_(format, *paths, **options.given(**given))
+    ws = workspace()
+    found = ws.import_(format, *paths, **options.given(**given))
     if not found["changed"]:
         return Outcome(found, ["This input has been imported already. Nothing changed."])
-    lines = [f"Imported {', '.join(found['datasets']) or format}: {things(found['tables'])}."]
+    shown = {
+        word: found["tables"][name] for name, word in _SHOWN.items() if name in found["tables"]
+    }
+    lines = [
+        f"Imported {', '.join(found['datasets']) or format}: {things(shown or found['tables'])}."
+    ]
     lines += [f"Task {task}: {counts(labels)}." for task, labels in found["labels"].items()]
     lines += reasons("Repaired, flagged or dropped", found["counted"])
     lines += describe_conflicts(found) + wrapped(found["notes"])
-    return Outcome(found, lines, ["label"] if "factchecks" in found["tables"] else ())
+    brought = found["tables"].keys() & {"factchecks", "stories", "appearances"}
+    judged = brought and not found["labels"] and ws.sql("SELECT 1 FROM factchecks LIMIT 1")
+    return Outcome(found, lines, ["label"] if judged else ())

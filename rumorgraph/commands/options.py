@@ -32,7 +32,11 @@ SCHEDULER = click.Option(
 estimate = click.option(
     "--estimate", is_flag=True, help="Send nothing; give the requests, hours and dollars needed."
 )
-device = click.option("--device", metavar="NAME", help="Where networks run: cpu, cuda or mps.")
+device = click.option(
+    "--device",
+    metavar="NAME",
+    help="Where networks run, such as cpu or cuda. Default: a GPU if there is one.",
+)
 
 
 class OneOf(click.Choice[str]):

@@ -7,7 +7,7 @@ import click
 from rumorgraph.commands import options
 from rumorgraph.commands.base import Outcome, command, workspace
 from rumorgraph.commands.collecting import cost, describe_collect
-from rumorgraph.commands.running import describe_skipped
+from rumorgraph.commands.running import describe_outputs, describe_skipped
 from rumorgraph.commands.showing import Result, figures, things
 from rumorgraph.commands.versioning import describe_purge
 from rumorgraph.errors import LockedError
@@ -76,7 +76,7 @@ def restore(release: Path, estimate: bool) -> Outcome:
     if estimate:
         lines = [f"Restoring {done['version']} takes at most {cost(done)}."]
         for name, each in done["platforms"].items():
-            lines.append(f"  {name}: {things(each, 'posts')}")
+            lines.append(f"  {name}: {things(each, 'posts')}, besides reposts")
         return Outcome(done, lines, again)
     lines = [
         *describe_collect(done["collect"])[1:],
@@ -87,7 +87,7 @@ def restore(release: Path, estimate: bool) -> Outcome:
         lines.append(f"These keys name a path, server or model, and were not taken: {keys}.")
     if done["left"]:
         return Outcome(done, lines + _describe_left(done), again, INCOMPLETE)
-    return Outcome(done, lines + describe_skipped(done))
+    return Outcome(done, describe_outputs(done, lines))
 
 
 def _describe_left(done: Result) -> list[str]:

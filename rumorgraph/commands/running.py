@@ -6,7 +6,7 @@ import click
 
 from rumorgraph.commands import building, collecting, exporting, labelling, options, validating
 from rumorgraph.commands.base import Outcome, command, workspace
-from rumorgraph.commands.showing import Result
+from rumorgraph.commands.showing import Result, wrapped
 
 _SIMULATED = "This data is SIMULATED: its scores say nothing about real misinformation."
 
@@ -56,8 +56,9 @@ def init(context: click.Context, path: Path | None) -> Outcome:
         f"Wrote {made['recipe']}.",
         "It needs one free credential: make an app password at "
         f"https://bsky.app/settings/app-passwords, and set {' and '.join(made['credentials'])}.",
+        "`rumorgraph run` then does it all. To see its size first, start with the claims.",
     ]
-    return Outcome(made, lines, ["run"])
+    return Outcome(made, [lines[0], *wrapped(lines[1:])], ["collect", "claims"])
 
 
 @command("run", "-C my-dataset run --json", shards=True)
@@ -73,9 +74,14 @@ def run() -> Outcome:
 
 
 def _describe_run(done: Result) -> list[str]:
+    collected = collecting.describe_collect(done["collect"]) if done["collect"] else []
+    return describe_outputs(done, collected, labelling.describe_label(done["label"]))
+
+
+def describe_outputs(done: Result, *first: list[str]) -> list[str]:
+    """What was built, validated and exported, in paragraphs that follow the `first` ones."""
     parts = [
-        collecting.describe_collect(done["collect"]) if done["collect"] else [],
-        labelling.describe_label(done["label"]),
+        *first,
         *map(building.describe_build, done["build"].values()),
         *map(validating.describe_validate, done["validate"].values()),
         *map(exporting.describe_export, done["export"].values()),

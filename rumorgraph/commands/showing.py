@@ -13,7 +13,10 @@ _WIDEST_COLUMN = 60  # a longer cell is shown whole, and pushes the rest of its 
 
 def things(values: Mapping[str, int], *names: str) -> str:
     """{"posts": 1200, "users": 1} as "1,200 posts, 1 user"; with `names`, only those."""
-    shown = (amount(values[name], name.replace("_", " ")) for name in names or values)
+    shown = (
+        amount(values[name], name.replace("_", " ").replace("factcheck", "fact-check"))
+        for name in names or values
+    )
     return ", ".join(shown) or "nothing"
 
 

@@ -84,9 +84,7 @@ def validate(name: str, settings: dict[str, Any], **given: Any) -> Outcome:
     shell_complete=options.models,
     help="Which trained model. Default: the first of the last validation.",
 )
-@click.option(
-    "--source", "--from", type=options.DIR, metavar="DIR", help="Score this workspace's stories."
-)
+@click.option("--source", type=options.DIR, metavar="DIR", help="Score this workspace's stories.")
 @options.device
 def predict(stories: tuple[str, ...], **given: Any) -> Outcome:
     """Score new stories with a model that `validate` trained.

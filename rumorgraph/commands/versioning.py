@@ -102,7 +102,8 @@ def describe_purge(done: Result) -> list[str]:
         lines.append(f"Removed, to be made again: {', '.join(done['removed'])}.")
     if done["exports"]:
         lines.append("These exports held them. Replace every copy, and tell those who have one:")
-        lines += [f"  {e['out']} ({e['format']}, {e['written_at'][:10]})" for e in done["exports"]]
+        latest = {each["out"]: each for each in done["exports"]}.values()
+        lines += [f"  {e['out']} ({e['format']}, last on {e['written_at'][:10]})" for e in latest]
     if done["versions"]:
         lines.append(
             f"These versions held them: {', '.join(done['versions'])}. If you have shared one, "

@@ -34,7 +34,8 @@ def next_step(ws: "Workspace") -> list[str]:
         if recipe.get("graphs"):
             return ["run"]
         return ["build", next((_KINDS[name] for name in _KINDS if snapshot.has(name)), "words")]
-    if not any(ws.path.glob("validation/*/report.html")):
+    labelled = snapshot.has("labels") or snapshot.has("post_labels")
+    if labelled and not any(ws.path.glob("validation/*/report.html")):
         return validation_step(names[0])
     if not Records(ws.store.folder / "exports").all():
         return ["export", names[0]]

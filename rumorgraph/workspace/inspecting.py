@@ -19,8 +19,8 @@ from rumorgraph.workspace.layout import Result
 if TYPE_CHECKING:
     from rumorgraph.workspace import Workspace
 
-_BATCH = 10_000  # rows
-_CELL_BYTES = 400  # of a value in Python and in print, besides its content
+_CELL_BYTES = 700  # what a value takes in Python and in print
+_COPIES = 8  # of a long text, on its way there
 
 
 def sql(ws: "Workspace", query: str) -> list[dict[str, Any]]:
@@ -37,22 +37,20 @@ def sql(ws: "Workspace", query: str) -> list[dict[str, Any]]:
                 raise InputError(
                     "`rumorgraph sql` only reads. Give it one SELECT or DESCRIBE query."
                 )
-            batches, size = [], 0
-            for batch in db.sql(query).to_arrow_reader(_BATCH):
-                batches.append(batch)
-                size += 6 * batch.nbytes + _CELL_BYTES * len(batch) * batch.num_columns
-                if size + resources.RESERVED > resources.memory():
-                    raise InputError(
-                        "The answer has too many rows to hold. Add a LIMIT, select fewer columns, "
-                        "or raise --memory."
-                    )
+            answer = db.sql(query)
+            most = (resources.memory() - resources.RESERVED) // _CELL_BYTES // len(answer.columns)
+            table = answer.limit(most + 1).to_arrow_table()
         except (duckdb.OutOfMemoryException, duckdb.InterruptException):
             raise
-        except (duckdb.Error, pa.ArrowException, OSError) as error:  # Arrow relays the later ones
+        except (duckdb.Error, pa.ArrowException) as error:
             unknown = isinstance(error, duckdb.CatalogException)
             tables = f"\nTables: {', '.join(sorted(TABLES | VIEWS))}." if unknown else ""
             raise InputError(f"{error}{tables}") from None
-    names = _distinct(batches[0].schema.names) if batches else []
+    if len(table) > most or _COPIES * table.nbytes > resources.memory():
+        raise InputError(
+            "The answer is too large to hold. Add a LIMIT, select fewer columns, or raise --memory."
+        )
+    names, batches = _distinct(table.column_names), table.to_batches()
     rows = (row for batch in batches for row in zip(*map(_values, batch.columns), strict=True))
     try:
         return [dict(zip(names, row, strict=True)) for row in rows]

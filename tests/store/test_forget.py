@@ -75,6 +75,7 @@ def test_a_collected_user_s_words_are_in_no_file_and_do_not_come_back(
         (handle,) = workspace.sql(f"SELECT handle FROM users WHERE user_id = '{post['user_id']}'")
         done = cli.json("-C", workspace.path, "forget", f"bluesky:@{handle['handle']}")
         assert holders(workspace.path, MARKER) == set()
+        assert holders(workspace.path, post["user_id"].removeprefix("bluesky:")) == set()
         assert done["rebuilt"] == ["old", "propagation"] and not done["unfinished"]
         assert str(tmp_path / "sent") in [each["out"] for each in done["exports"]]
         assert workspace.status()["versions"]["v1"]["redactions"] == 1
@@ -192,3 +193,37 @@ def test_an_interrupted_purge_leaves_the_old_state_or_the_new(filled, marked, ho
         assert not stopped.forget(marked["post_id"])["unfinished"]
         assert stopped.sql(query) == new and holders(stopped.path, MARKER) == set()
     assert old != new and old in seen and new in seen and all(s in (old, new) for s in seen)
+
+
+def test_a_request_erases_the_id_from_others_rows_now_and_later(filled, observe):
+    reply = {"user_id": "x:2", "kind": "reply", "parent_id": "x:77001", "root_id": "x:9"}
+    observe("posts", [{"post_id": "x:77001", "user_id": "x:1"}, reply | {"post_id": "x:10"}])
+    observe("fetches", [{"subject": "x:77001", "kind": "replies", "service": "x"}])
+    filled.forget("x:1")
+    observe("posts", [reply | {"post_id": "x:11"}])
+    observe("shares", [{"story_id": "s", "post_id": "x:11", "parent_id": "x:77001"}])
+    assert filled.sql("SELECT parent_id, root_id FROM posts WHERE user_id = 'x:2'") == [
+        {"parent_id": None, "root_id": "x:9"}
+    ] * 2  # fmt: skip
+    assert holders(filled.path, "x:77001") == set()
+
+
+def test_redaction_keeps_the_order_that_merging_relies_on(workspace, observe):
+    ids = [f"x:{number % 150_000}" for number in range(300_000)]
+    observe("users", pa.table({"user_id": ids, "post_count": range(300_000)}))
+    workspace.forget("x:7", "x:149999")
+    with workspace.store.snapshot() as snapshot:
+        (log,) = snapshot.of("users", "log")
+        kept = pq.read_table(snapshot.folder / log.name)["post_count"].to_pylist()
+    assert kept == [n for n in range(300_000) if n % 150_000 not in (7, 149_999)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_list_of_requests_says_what_was_unknown_and_which_releases_held_the_rest(
+    cli, filled, marked, tmp_path, encoding
+):
+    filled.release("v1", shareable=True)
+    (tmp_path / "list").write_text(f'"{marked["post_id"]}"\r\n\r\nTwitter:404,\r\n', encoding)
+    done = cli.json("-C", filled.path, "forget", "--file", tmp_path / "list")
+    assert (done["unknown"], done["versions"]) == (["x:404"], ["v1"])
+    assert done["removed"] == ["releases/v1"] and holders(filled.path, marked["post_id"]) == set()
