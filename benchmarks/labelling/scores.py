@@ -30,16 +30,14 @@ def verdicts():
 
 
 @cache
-def _checkthat_index():
-    return Index([matching.document(*claim) for claim in sets.checkthat_claims()], MODEL_CACHE)
+def _checkthat_index(exact):
+    documents = [matching.document(*claim) for claim in sets.checkthat_claims()]
+    return Index(documents, MODEL_CACHE, exact)
 
 
-def claim_matching(split="test", least=DEFAULTS.min_match):
-    index, tweets, copies = (
-        _checkthat_index(),
-        sets.checkthat_tweets(split),
-        sets.checkthat_copies(),
-    )
+def claim_matching(split="test", least=DEFAULTS.min_match, exact=True):
+    index = _checkthat_index(exact)
+    tweets, copies = sets.checkthat_tweets(split), sets.checkthat_copies()
     texts, right = zip(*tweets, strict=True)
     queries = [opening("", text) for text in texts]
     found = matching.match(index, queries)

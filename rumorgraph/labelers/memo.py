@@ -1,5 +1,6 @@
 """Computes something for each row of a query, in batches, and only for rows that are new."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -7,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache as once
 from hashlib import blake2b
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
-from uuid import uuid4
 
 import duckdb
 import pyarrow as pa
@@ -58,21 +59,19 @@ def derive(db: Database, step: Step, compute: Compute, folder: Path, settings: s
         SELECT input FROM asked ANTI JOIN known USING (input)
     """)  # fmt: skip
 
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f"draft-{uuid4().hex}"
-    try:
-        if missing:
-            query = f"FROM ({hashed}) SEMI JOIN missing USING (input)"
-            query += f" ORDER BY {step.keys}" * step.ordered
-            with pq.ParquetWriter(draft, schema) as writer:
+    if missing:
+        query = f"FROM ({hashed}) SEMI JOIN missing USING (input)"
+        query += f" ORDER BY {step.keys}" * step.ordered
+        with TemporaryDirectory() as scratch:  # the database is busy giving the batches
+            with pq.ParquetWriter(new := Path(scratch, "new"), schema) as writer:
                 for rows in track(_computed(db, query, compute), step.doing, -(-missing // BATCH)):
                     writer.write_table(rows.cast(schema))
-            db.execute(f"INSERT INTO known FROM {read_parquet([draft])}")
-        if missing or stale:
-            db.execute(f"COPY known TO {literal(draft)} (FORMAT parquet, USE_TMP_FILE false)")
-            draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+            db.execute(f"INSERT INTO known FROM {read_parquet([new])}")
+    if missing or stale:
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}.draft")
+        db.execute(f"COPY known TO {literal(draft)} (FORMAT parquet)")
+        draft.replace(path)
     db.execute(f"""
         CREATE TEMP TABLE {step.name} AS
         SELECT * EXCLUDE (input) FROM asked JOIN known USING (input);

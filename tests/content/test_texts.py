@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from benchmarks.content.speed import clustered, recall
+from rumorgraph import resources
 from rumorgraph.builders.content import neighbours
 from rumorgraph.errors import InputError, MissingExtraError
 from tests.content.helpers import only_graph, weights, with_stories
@@ -47,6 +48,21 @@ def test_similar_stories_are_tied_both_ways(tmp_path, by):
     assert min(Counter(a for a, _ in edges).values()) >= 3
 
 
+def test_copies_of_a_text_are_tied_to_its_first_copies(tmp_path):
+    workspace = with_stories(tmp_path, ["river flood"] * 30 + ["bank loan"] * 2)
+    workspace.build("similarity", by="words", neighbours=2)
+    edges = weights(only_graph(workspace, "similarity"), "story.similar.story")
+    assert sorted(Counter(a for a, _ in edges).values()) == [1] * 2 + [2] * 28 + [29] * 2
+
+
+@pytest.mark.parametrize("kind", ["similarity", "words", "conceptual"])
+def test_one_graph_that_cannot_fit_is_refused(tmp_path, monkeypatch, kind):
+    workspace = with_stories(tmp_path, two_topics(4))
+    monkeypatch.setattr(resources.settings, "RESERVED", resources.memory() - 100)
+    with pytest.raises(InputError, match=f"One {kind} graph of 4 stories needs more memory"):
+        workspace.build(kind, **{"near": "web:0"} if kind == "conceptual" else {})
+
+
 def test_speakers_and_topics_tie_stories(tmp_path):
     authors, topics = ["Ann", " ann", None, None], [["Tax"], None, ["tax", "war"], ["war"]]
     workspace = with_stories(tmp_path, two_topics(4), author=authors, topics=topics)
@@ -79,8 +95,10 @@ def test_no_label_that_is_trained_or_tested_on_is_in_any_speakers_history(tmp_pa
     assert built(set(range(20)) - aside) == (aside, history)
 
 
-def test_words_have_the_weights_of_textgcn(tmp_path):
-    texts = [*two_topics(9), "river bank"]
+def test_words_have_the_weights_of_textgcn(tmp_path, monkeypatch):
+    monkeypatch.setattr("rumorgraph.builders.content.words._TEXT_AT_ONCE", 150)
+    monkeypatch.setattr("rumorgraph.builders.content.words._CELLS", 20)
+    texts = [*two_topics(9), "river bank", "unheard"]
     workspace = with_stories(tmp_path, texts)
     workspace.build("words", window=4, min_stories=2)
     graph = only_graph(workspace, "words")
@@ -90,7 +108,9 @@ def test_words_have_the_weights_of_textgcn(tmp_path):
         (f"web:{n}", f"word:{word}"): words.count(word) * math.log(len(texts) / having[word])
         for n, words in enumerate(kept) for word in words
     })  # fmt: skip
-    windows = [set(words[i : i + 4]) for words in kept for i in range(max(len(words) - 3, 1))]
+    windows = [
+        set(words[i : i + 4]) for words in filter(None, kept) for i in range(max(len(words) - 3, 1))
+    ]
     alone = Counter(word for window in windows for word in window)
     together = Counter(pair for window in windows for pair in permutations(window, 2))
     pmi = {

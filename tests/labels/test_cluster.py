@@ -8,6 +8,7 @@ from rumorgraph import Workspace, resources
 from rumorgraph.labelers import memo
 from rumorgraph.text import cache, embedding, language, pairs
 from tests.labels.test_alignment import CLAIM, DENIES, PAGE, REPEATS
+from tests.labels.world import day
 
 pytestmark = pytest.mark.real
 
@@ -40,7 +41,8 @@ def test_two_workers_give_the_tables_of_one_process(world, tmp_path, monkeypatch
         world.story(url, title=title)
     story = world.rows["stories"][0]["story_id"]
     posts = [
-        {"post_id": f"x:{n}", "user_id": "x:u", "text": text} for n, text in enumerate(REPLIES)
+        {"post_id": f"x:{n}", "user_id": "x:u", "text": text, "created_at": day(0)}
+        for n, text in enumerate(REPLIES)
     ]
     world.rows |= {
         "posts": posts,

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rumorgraph.errors import MissingExtraError
+from rumorgraph.labelers.alignment import retrieval
 from rumorgraph.text.cache import cached, forget
 from rumorgraph.text.embedding import embed
 
@@ -79,3 +80,19 @@ def test_processes_share_the_cache_and_a_killed_one_leaves_whole_chunks(tmp_path
     rows = cached(tmp_path, "m", [(str(number),) for number in range(5000)], compute)
     assert (rows == np.arange(5000)[:, None]).all()
     assert len(missing) == 2000 - 256 and min(int(text) for (text,) in missing) >= 3000
+
+
+def test_among_many_claims_only_the_likeliest_are_embedded(monkeypatch):
+    embedded = []
+
+    def flat(texts, cache):
+        embedded.extend(texts)
+        return np.full((len(texts), 4), 0.5, np.float32)
+
+    monkeypatch.setattr(retrieval, "embed", flat)
+    claims = [f"vaccine {number} causes {number % 7000 + 50_000}" for number in range(21_000)]
+    asked = ["the vaccine 123 causes 50123", "nothing in common"]
+    hits, none = retrieval.Index(claims, None).search(asked, 3)
+    assert [hit.row for hit in hits] == [123, 7123, 14123] and none == []
+    assert hits[0].coverage == pytest.approx(1)
+    assert len(embedded) == len(asked) + 50

@@ -36,11 +36,11 @@ class Hit(NamedTuple):
 
 
 class Index:
-    """Up to EXACT claims, a text is compared with every one. Above, with those that share most
-    words with it, so that the time for a text does not grow with the claims.
+    """Up to EXACT claims, a text is compared with every one. Above, or if not `exact`, it is with
+    those that share most words with it, so that its time does not grow with the claims.
     """
 
-    def __init__(self, documents: Sequence[str], cache: Path | None) -> None:
+    def __init__(self, documents: Sequence[str], cache: Path | None, exact: bool = True) -> None:
         self.documents = documents
         self.cache = cache
         self._columns: dict[str, int] = {}
@@ -52,7 +52,7 @@ class Index:
         counts.data = rarity * counts.data * (_K1 + 1) / (counts.data + damping)
         self._weights = counts
         self._totals = counts.sum(axis=1).clip(1e-9)
-        self._exact = len(documents) <= EXACT
+        self._exact = exact and len(documents) <= EXACT
         self._postings = counts.T.tocsr() if self._exact else _heaviest(counts.T.tocsr())
         self._vectors: Floats | None = None
         self._embedded = np.zeros(len(documents), bool)

@@ -6,26 +6,26 @@ from typing import Any
 from rumorgraph.labelers.claims.rulings import settle_claims
 from rumorgraph.labelers.memo import MEMOS
 from rumorgraph.labelers.stories.decisions import BEHIND, mark
+from rumorgraph.labelers.stories.guards import TEXTS
 from rumorgraph.recipe.labels import LabelSettings
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
 
-# What there is to read of each story, whether it is a page or a post.
-SHOWN = """
-    SELECT story_id, coalesce(stories.url, found.url) AS url, title,
-        coalesce(stories.text, posts.text)[:600] AS text
-    FROM stories
-    FULL JOIN (SELECT story_id, min(url) AS url FROM appearances GROUP BY ALL) found
+# What there is to read of the stories in `wanted`, whether they are pages or posts.
+SHOWN = f"""
+    SELECT story_id, coalesce(own.url, found.url) AS url, title, text
+    FROM ({TEXTS.format(stories="SELECT story_id FROM wanted", length=600)})
+    LEFT JOIN (SELECT story_id, url FROM stories) AS own USING (story_id)
+    LEFT JOIN (SELECT story_id, min(url) AS url FROM appearances GROUP BY ALL) AS found
         USING (story_id)
-    LEFT JOIN posts ON posts.post_id = coalesce(stories.post_id, story_id)
 """
 
 _QUEUED = f"""
-    WITH queue AS (
+    WITH wanted AS (
         SELECT story_id, string_agg(DISTINCT reason, '; ' ORDER BY reason) AS why
         FROM doubts WHERE queued GROUP BY ALL),
-    related AS (FROM links SEMI JOIN queue USING (story_id) WHERE relation != 'unrelated')
-    SELECT * FROM queue LEFT JOIN ({SHOWN}) USING (story_id)
+    related AS (FROM links SEMI JOIN wanted USING (story_id) WHERE relation != 'unrelated')
+    SELECT * FROM wanted LEFT JOIN ({SHOWN}) USING (story_id)
     LEFT JOIN (SELECT story_id, label FROM computed_labels) USING (story_id)
     LEFT JOIN (
         SELECT story_id, string_agg(text, ' | ' ORDER BY claim_id) AS claim

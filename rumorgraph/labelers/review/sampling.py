@@ -22,7 +22,7 @@ def draw(db: Database, size: int, seed: int) -> list[Row]:
     for story, label, basis in db.execute(query).fetchall():
         strata[label, basis].append(story)
     if not strata:
-        raise InputError("There are no computed labels to sample. Collect fact-checks first.")
+        raise InputError("There are no computed labels to sample. Run `rumorgraph collect` first.")
     if size < len(strata):
         raise InputError(f"A sample needs at least {len(strata)}: one of each class and basis.")
     turns = sorted(
@@ -45,12 +45,12 @@ def blind_cases(db: Database, drawn: list[Row]) -> list[Row]:
     A control is shown with the claim that it was matched to, as an empty cell would mark it.
     """
     query = f"""
-        SELECT story_id, shown.* EXCLUDE (story_id), claims.text AS claim, factchecks
-        FROM (
+        WITH wanted AS (
             SELECT story_id, coalesce(labelled.claim_id, selected_stories.claim_id) AS claim_id
             FROM computed_labels labelled LEFT JOIN selected_stories USING (story_id)
             WHERE story_id IN (SELECT unnest($stories)))
-        LEFT JOIN ({SHOWN}) shown USING (story_id) LEFT JOIN claims USING (claim_id)
+        SELECT story_id, shown.* EXCLUDE (story_id), claims.text AS claim, factchecks
+        FROM wanted LEFT JOIN ({SHOWN}) shown USING (story_id) LEFT JOIN claims USING (claim_id)
         LEFT JOIN (
             SELECT claim_id, string_agg(url, ' ' ORDER BY url) AS factchecks FROM factchecks
             GROUP BY ALL) USING (claim_id)
