@@ -17,7 +17,7 @@ _RECORDED = 500  # tweets in the recorded pages
 
 # Row n of `size`. A draw is from 0 to 1, and its power gives a heavy tail.
 _MACROS = """
-    CREATE MACRO draw(n, k) AS hash(n * 64 + k + {seed} * 1000000007) / 18446744073709551616;
+    CREATE MACRO draw(n, k) AS hash(n * 64 + k + ({seed}::BIGINT << 40)) / 18446744073709551616;
     CREATE MACRO post(n) AS (1200000000000000000 + n::BIGINT * 4194311777)::TEXT;
     CREATE MACRO account(n) AS (1000003 + n::BIGINT * 7919)::TEXT;
     CREATE MACRO moment(n) AS TIMESTAMP '2020-01-01' + to_seconds(n::BIGINT);

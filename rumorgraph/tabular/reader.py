@@ -183,7 +183,7 @@ class _Reader:
         # Some programs leave out a row's last empty cells. Elsewhere a short row has lost some.
         for line, size in grid.short.items():
             if (size == 1 and width > 2) or self._spells_out_empty:
-                broken[line] = f"it has {size} of {width} cells. Complete or remove it"
+                broken.setdefault(line, f"it has {size} of {width} cells. Complete or remove it")
         rows = np.flatnonzero(np.isin(grid.lines, list(broken))).tolist()
         return {row: (None, broken[grid.lines[row]]) for row in rows}
 

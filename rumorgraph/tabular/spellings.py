@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from contextlib import suppress
 
 from rumorgraph.tabular.layout import Column
@@ -27,6 +28,8 @@ def as_id(text: str) -> str:
         raise ValueError(
             f"the id {text!r} has been formatted as a number. Format this column as text"
         )
+    if text.startswith(('{"', "{'")):
+        raise ValueError("it holds an object, not an id. Put the id in a column of its own")
     return text
 
 
@@ -39,11 +42,14 @@ def as_numbers(text: str) -> list[str]:
     return ids
 
 
-def as_choice(column: Column, text: str) -> str:
-    choices = column.choices or {}
-    if text not in choices:
-        raise ValueError(f"{text[:60]!r} is not one of {', '.join(choices)}")
-    return choices[text]
+def as_word(column: Column, text: str) -> str:
+    """Another case, kind of space or last stop must not make another class."""
+    word = " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(".") or text
+    if not column.choices:
+        return word
+    if word not in column.choices:
+        raise ValueError(f"{text[:60]!r} is not one of {', '.join(column.choices)}")
+    return column.choices[word]
 
 
 def as_url(text: str) -> str:

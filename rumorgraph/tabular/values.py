@@ -24,6 +24,7 @@ Converted = tuple[pa.Array, dict[int, str]]  # the values, and what is wrong by 
 
 _UNKNOWN = (
     "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "null", "NULL", "None", "\\N", "-",
+    "[deleted]",  # Reddit's word for any author who has gone
 )  # fmt: skip
 _FIRST_MOMENT, _LAST_MOMENT = -62_135_596_800_000_000, 253_402_300_799_999_999  # microseconds
 
@@ -43,13 +44,11 @@ class Converter:
         if (ready := _already_typed(values, kind)) is not None:
             return _within_calendar(ready) if kind == "time" else (ready, {})
         texts = self._texts(values)
-        if self.column.choices:
-            return _each(pc.utf8_lower(texts), partial(spellings.as_choice, self.column), TEXT)
+        if self.column.choices or kind == "word":
+            return _each(texts, partial(spellings.as_word, self.column), TEXT)
         match kind:
             case "text":
                 return pc.replace_substring(texts, "\r\n", "\n"), {}
-            case "word":
-                return pc.utf8_lower(texts), {}
             case "id":
                 return self._ids(texts)
             case "time":
@@ -179,7 +178,7 @@ def _all(texts: pa.Array, pattern: str) -> bool:
 def _cleaned_ids(texts: pa.Array) -> Converted:
     if not pc.ascii_is_decimal(texts).false_count:
         return texts, {}
-    return _some(texts, _matches(texts, r"[='].*|\d+[.,eE \xa0][\d.,eE+ \xa0]*"), spellings.as_id)
+    return _some(texts, _matches(texts, r"[='{].*|\d+[.,eE \xa0][\d.,eE+ \xa0]*"), spellings.as_id)
 
 
 def _is_long(ids: pa.Array) -> pa.Array:

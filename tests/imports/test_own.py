@@ -107,6 +107,12 @@ def test_a_second_label_is_reported_and_neither_is_used(workspace, tmp_path):
     assert workspace.sql("FROM labels") == []
 
 
+def test_a_label_is_one_class_however_it_is_typed(workspace, tmp_path):
+    table = "id,label\na,Half true\nb,HALF\xa0true.\nc,half  true\n"
+    found = workspace.import_("stories", write(tmp_path / "in", {"s.csv": table}))
+    assert found["labels"] == {"veracity": {"half true": 3}}
+
+
 def test_users_and_follows_take_the_platforms_prefix(workspace, tmp_path):
     write(tmp_path, {
         "users.tsv": "id\tscreen_name\tfollowers_count\tverified\n1\tann\t12\tYes\nx:2\tbo\t\t\n",
@@ -170,6 +176,6 @@ def test_members_stay_inside_and_under_the_limit(workspace, tmp_path):
     with pytest.raises(InputError, match=r"in\.zip/posts\.csv, line 2"):
         workspace.import_("posts", zipped("posts.csv", "post_id\n1.2E+18\n"))
     (tmp_path / "in.zip").write_bytes(b"<html>Sign in</html>")
-    with pytest.raises(InputError, match="Cannot unpack"):
+    with pytest.raises(InputError, match="is a web page"):
         workspace.import_("posts", tmp_path / "in.zip")
     assert not outside.exists() and workspace.status()["commit"] == 0

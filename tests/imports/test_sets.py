@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 from rumorgraph.collectors.archives import FORMATS
+from rumorgraph.collectors.archives.sets import matrices
 from rumorgraph.commands.importing import import_
 from rumorgraph.errors import InputError
 from tests.imports.samples import at, pairs, snowflake, tweet, write, x
@@ -132,3 +133,13 @@ def test_liar_does_not_take_quotes_for_quoting(workspace, tmp_path):
     workspace.import_("liar", write(tmp_path / "in", {"valid.tsv": rows}))
     query = "SELECT text, split FROM stories JOIN published_splits ON story_id = target_id"
     assert pairs(workspace, query) == {'"Open': "val", 'Shut"': "val"}
+
+
+@pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csc_matrix, sparse.coo_matrix])
+def test_a_matrix_is_read_some_rows_at_a_time(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(matrices, "_CELLS", 8)
+    dense = np.random.default_rng(0).integers(0, 2, (7, 3)) * np.arange(7)[:, None] / 4
+    sparse.save_npz(path := tmp_path / "matrix.npz", kind(dense))
+    assert np.array_equal(np.vstack(list(matrices.dense_rows(path, 7))), dense)
+    with pytest.raises(InputError, match="7 rows of 3 columns, where 8"):
+        list(matrices.dense_rows(path, 8))

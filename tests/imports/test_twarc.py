@@ -96,6 +96,12 @@ def test_v1_tweets_bring_their_originals(tmp_path):
     assert found["counted"] == {"lines without posts or users skipped": 1}
 
 
+def test_a_post_without_text_or_with_a_negative_count_costs_its_page_nothing(tmp_path):
+    odd = post(1, 2) | {"text": None, "public_metrics": {"like_count": -1}}
+    workspace, _ = imported(tmp_path, lines({"data": [odd, post(2, 3)]}))
+    assert pairs(workspace, "SELECT post_id, like_count FROM posts") == {x(1): None, x(2): None}
+
+
 def test_hydrated_posts_stay_in_the_story_that_they_are_in(tmp_path):
     workspace = Workspace(tmp_path / "workspace")
     workspace.import_("pheme", pheme(tmp_path / "pheme"))
@@ -115,8 +121,14 @@ def test_error_lines_and_a_cut_end_are_counted(tmp_path):
 
 @pytest.mark.parametrize(
     "line",
-    [PAGES[:50], json.dumps({"data": [post(5, 1) | {"created_at": "soon"}]}), '{"id": 1.2e18}'],
-    ids=["cut", "time", "id"],
+    [
+        PAGES[:50],
+        json.dumps({"data": [post(5, 1) | {"created_at": "soon"}]}),
+        '{"id": 1.2e18}',
+        json.dumps(post(5, 1) | {"referenced_tweets": [{"type": "quoted"}]}),
+        json.dumps(post(5, 1) | {"created_at": "0000-01-01T00:00:00Z"}),
+    ],
+    ids=["cut", "time", "id", "reference", "year"],
 )
 def test_a_damaged_line_stops_the_import_unless_set_aside(tmp_path, line):
     content = f"{PAGES}{line}\n{PAGES}"

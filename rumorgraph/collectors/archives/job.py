@@ -3,9 +3,9 @@
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fnmatch import translate
@@ -80,6 +80,7 @@ class Job(Part):
         self._change = change
         self._tallies: dict[str, str] = {}  # the table of hashes for each reason
         self._writer = ThreadPoolExecutor(1)
+        self._under_way = ExitStack()  # so that a failure leaves no worker or open file
         self._writing: Future[None] | None = None
         meaning = options.model_dump_json(exclude={"set_aside", "max_unpacked_gb"})
         self.remember(f"{format} {meaning}".encode())
@@ -100,10 +101,15 @@ class Job(Part):
             )
 
     def close(self) -> None:
+        self._under_way.close()
         self._writer.shutdown()
         if "db" in vars(self):
             self.db.close()
         pa.default_memory_pool().release_unused()
+
+    def _close_at_end(self, steps: Iterator[object]) -> None:
+        if isinstance(steps, Generator):
+            self._under_way.callback(steps.close)
 
     def stored(self, table: str) -> str:
         """SQL for a table's rows as they were before this import."""
@@ -150,6 +156,7 @@ class Job(Part):
         self._wait()  # no thread may be at work during a fork
         calls = ((function, self.scratch, item) for item in items)
         shards = resources.run_shards(run_shard, calls, processes=True, each=SHARD_MEMORY)
+        self._close_at_end(shards)
         for done in track(shards, description, len(items) if isinstance(items, Sized) else None):
             self.remember(done.digest.encode())
             self.counted.update(done.counted)
@@ -165,7 +172,9 @@ class Job(Part):
 
     def batches(self, path: Path, layout: Layout, dates: str | None = None) -> Iterator[pa.Table]:
         """A table's good rows. Bad ones stop the import, unless they are to be set aside."""
-        for read in read_batches(path, layout, self.options.reading(dates)):
+        reads = read_batches(path, layout, self.options.reading(dates))
+        self._close_at_end(reads)
+        for read in reads:
             self.reject(read.bad)
             self.counted.update(read.counted)
             yield read.rows

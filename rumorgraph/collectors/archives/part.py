@@ -4,7 +4,7 @@ import gc
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -134,16 +134,21 @@ def run_shard(function: Callable[[Shard, Any], T], scratch: Path, item: Any) -> 
     return Done(result, shard.added, shard.counted, shard.digest)
 
 
-def cut(items: Iterable[T], size: Callable[[T], int]) -> list[list[T]]:
-    """The items in order, in runs of about a shard's bytes."""
+def cut(
+    items: Iterable[T], size: Callable[[T], int], story: Callable[[T], Hashable] = id
+) -> list[list[T]]:
+    """The items in runs of about a shard's bytes. Those of one story stay together."""
+    groups: dict[Hashable, list[T]] = {}
+    for item in items:
+        groups.setdefault(story(item), []).append(item)
     runs: list[list[T]] = []
     room = 0
-    for item in items:
+    for group in groups.values():
         if room <= 0:
             runs.append([])
             room = SHARD_BYTES
-        runs[-1].append(item)
-        room -= size(item)
+        runs[-1] += group
+        room -= sum(map(size, group))
     return runs
 
 

@@ -6,14 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rumorgraph.collectors.archives import aside, unpacking
+from rumorgraph.collectors.archives import account, aside, unpacking
 from rumorgraph.collectors.archives.job import Job
 from rumorgraph.collectors.archives.options import ImportOptions
 from rumorgraph.collectors.archives.part import without_gc
 from rumorgraph.errors import InputError
-from rumorgraph.schema import TABLES
 from rumorgraph.store import Store, Transaction
-from rumorgraph.store.sql import database, scalar
 
 
 class _Repeated(Exception):
@@ -52,7 +50,9 @@ def run_import(
     except _Repeated:
         found = {"changed": False, "tables": {}, "labels": {}, "label_conflicts": 0}
     else:
-        found = {"changed": True} | _brought(store, change.number, list(change.observed))
+        found = {"changed": True} | account.brought(store, change.number, change.observed)
+        if job.datasets:
+            job.counted.update(account.doubtful(store, job.datasets, change.observed))
     about = {"format": format, "datasets": job.datasets}
     return about | found | {"counted": dict(job.counted), "notes": job.notes}
 
@@ -82,26 +82,3 @@ def _read(
 def _is_known(store: Store, digest: str) -> bool:
     with store.journal() as journal:
         return bool(journal.execute("SELECT 1 FROM imports WHERE digest = ?", [digest]).fetchone())
-
-
-def _brought(store: Store, commit: int, tables: list[str]) -> dict[str, Any]:
-    """The distinct rows and the labels that a commit observed, and the conflicts that now stand."""
-    labels: dict[str, dict[str, int]] = {}
-    conflicts = 0
-    with store.snapshot() as snapshot:
-        rows = {
-            name: f'FROM ({snapshot.merged(TABLES[name])}) WHERE "commit" = {commit}'
-            " AND deleted IS NOT true"
-            for name in TABLES
-            if name in tables
-        }
-        with database() as db:
-            sizes = {name: scalar(db, f"SELECT count(*) {query}") for name, query in rows.items()}
-            for name in rows.keys() & {"given_labels", "post_labels"}:
-                query = f"SELECT task, label, count(*) {rows[name]} GROUP BY ALL ORDER BY ALL"
-                for task, label, count in db.execute(query).fetchall():
-                    labels.setdefault(task, {})[label] = count
-        if "given_labels" in rows:
-            with snapshot.connect() as db:
-                conflicts = scalar(db, "SELECT count(*) FROM label_conflicts")
-    return {"tables": sizes, "labels": labels, "label_conflicts": conflicts}

@@ -151,7 +151,7 @@ def _add_json(parsed: Parsed, line: bytes, counted: Counter[str]) -> None:
     first = listed[0]
     # Without twarc's note of the time, the page is known only to be no older than this.
     seen = found.fetched.retrieved_at or first.created_at
-    if first.text is not None:
+    if any(post.text is not None for post in listed):
         v2.add_includes(parsed, found.includes, seen)
         for post in listed:
             v2.add_post(parsed, post, seen)

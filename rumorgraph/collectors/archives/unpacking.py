@@ -51,6 +51,7 @@ def readable(paths: Sequence[Path], scratch: Path) -> dict[Path, Path]:
 def unpack(paths: dict[Path, Path], options: ImportOptions) -> None:
     for folder, path in paths.items():
         if folder != path:
+            _check_not_a_page(path)
             _Unpacker(path, options).unpack(path, folder, 1)
 
 
@@ -61,16 +62,14 @@ def as_named(paths: dict[Path, Path], message: str) -> str:
     return message
 
 
-def gunzipped(path: Path, content: bytes, options: ImportOptions) -> bytes:
-    """The content itself, unless it is compressed with gzip."""
-    if not content.startswith(b"\x1f\x8b"):
-        return content
-    plain = io.BytesIO()
-    with _intact(path), gzip.open(io.BytesIO(content)) as stream:
-        while block := stream.read(1 << 24):
-            plain.write(block)
-            options.check_unpacked(path, len(content), plain.tell())
-    return plain.getvalue()
+def _check_not_a_page(path: Path) -> None:
+    with path.open("rb") as file:
+        start = file.read(1000)
+    if re.match(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|head|\?xml)", start, re.IGNORECASE):
+        raise InputError(
+            f"{path} is a web page and no archive, such as a host's warning or login page. "
+            "Download the file with a browser."
+        )
 
 
 def _is_archive(path: Path) -> bool:

@@ -19,7 +19,7 @@ def open_sheet(source: Source, layout: Layout) -> Sheet:
     if source.start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return workbook.read(source, layout)
     start = next(source.chunks(), b"")[:_OPENING].removeprefix(BOM_UTF8)
-    if len(start) < _OPENING // 2 and not start.strip():
+    if not start.strip():
         raise InputError(f"{source.path} is empty. Check the path.")
     if start[:200].count(0) > 5:
         raise InputError(

@@ -14,6 +14,7 @@ import numpy as np
 
 from rumorgraph import resources
 from rumorgraph.errors import InputError
+from rumorgraph.progress import track
 from rumorgraph.tabular.cells import whole_characters
 from rumorgraph.tabular.grid import Grid, Sheet, check_width, rows_at_once
 from rumorgraph.tabular.source import Source
@@ -38,7 +39,7 @@ def read(source: Source, *, is_list: bool) -> Sheet:
         batches = partial(iter, [_listed(source)])
     keys: dict[str, None] = {}
     problem, count = None, 0
-    for batch in batches():
+    for batch in track(batches(), f"Finding the columns of {source.path.name}"):
         keys |= dict.fromkeys(chain.from_iterable(batch.rows))
         check_width(source, len(keys))
         problem = problem or next(iter(batch.broken.items()), None)

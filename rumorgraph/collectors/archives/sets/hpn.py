@@ -41,7 +41,8 @@ def read(job: Job) -> None:
     for source, paths in by_source.items():
         title = f"FakeNewsNet hierarchical propagation networks ({source})"
         job.begin(Published(f"hpn-{source}", title, _CITATION, "none stated", 2019))
-        job.add_shards(read_trees, cut(paths, size_of), "Reading trees")
+        runs = cut(paths, size_of, story=lambda path: path.stem)
+        job.add_shards(read_trees, runs, "Reading trees")
         job.add_stories([{"story_id": news_id(path.stem), "kind": "article"} for path in paths])
         job.add_labels("veracity", ((news_id(path.stem), path.parent.name[-4:]) for path in paths))
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.collectors.archives.job import BASIS, Job, Published
-from rumorgraph.collectors.archives.unpacking import gunzipped
+from rumorgraph.collectors.archives.job import BASIS, Job, Published, with_constants
 from rumorgraph.schema.table import TEXT
 from rumorgraph.tabular import Column, Layout
+from rumorgraph.tabular.source import Source
 
 OP_SPAM = Published(
     "op-spam",
@@ -67,18 +67,18 @@ def _read_reviews(job: Job, path: Path, name: str) -> None:
     job.add("users", pa.table({"user_id": users.unique()}))
     job.add("shares", pa.table({"story_id": products, "post_id": reviews}))
     job.add_stories([{"story_id": p, "kind": "product"} for p in products.unique().to_pylist()])
-    about = {"dataset": job.dataset, "task": "spam", "basis": BASIS}
-    labels = {key: pa.repeat(value, len(rows)) for key, value in about.items()}
-    job.add("post_labels", pa.table(labels | {"post_id": reviews, "label": rows["label"]}))
+    labels = pa.table({"post_id": reviews, "label": rows["label"]})
+    job.add("post_labels", with_constants(labels, dataset=job.dataset, task="spam", basis=BASIS))
 
 
 def _texts(job: Job, folder: Path, rows: pa.Table) -> pa.Array:
     """From reviewContent, whose lines have a user, a product, a date and the text."""
     texts: dict[tuple[str, str], str] = {}
     for path in sorted(folder.glob("reviewContent*")):
-        content = gunzipped(path, job.read(path), job.options).decode(errors="replace")
-        cells = (line.split("\t", 3) for line in content.split("\n"))
-        texts |= {(line[0], line[1]): line[3].strip() for line in cells if len(line) == 4}
+        job.remember_file(path)
+        with Source(path, job.options.reading()).seekable() as file:
+            cells = (line.decode(errors="replace").split("\t", 3) for line in file)
+            texts |= {(line[0], line[1]): line[3].strip() for line in cells if len(line) == 4}
     keys = zip(rows["user"].to_pylist(), rows["product"].to_pylist(), strict=True)
     found = pa.array(map(texts.get, keys), TEXT)
     job.count("reviews without a text, kept", found.null_count)

@@ -1,7 +1,6 @@
 """Conversations kept as a folder each, as PHEME and RumourEval keep them."""
 
 from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +40,8 @@ def bare_id(post_id: str) -> str:
 
 
 def in_runs(folders: list[Path]) -> list[list[Path]]:
-    """The threads of each shard. Copies of one thread go together, to become one tree."""
-    copies: dict[str, list[Path]] = {}
-    for folder in folders:
-        copies.setdefault(folder.name, []).append(folder)
-    runs = cut(copies.values(), lambda same: _THREAD_BYTES * len(same))
-    return [list(chain.from_iterable(run)) for run in runs]
+    """The threads of each shard."""
+    return cut(folders, lambda _: _THREAD_BYTES, story=lambda folder: folder.name)
 
 
 class Threads:

@@ -1,19 +1,18 @@
 """UPFD's arrays. Ids are zero-padded row numbers, so that an export can restore their order."""
 
-import zlib
 from io import BytesIO
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
-from rumorgraph.collectors.archives.job import Job, Published
+from rumorgraph.collectors.archives.job import Job, Published, with_constants
 from rumorgraph.collectors.archives.part import blaming
+from rumorgraph.collectors.archives.sets.matrices import dense_rows
 from rumorgraph.collectors.archives.sets.trees import single_parents
 from rumorgraph.errors import InputError
+from rumorgraph.progress import track
 from rumorgraph.schema.table import COUNT, TEXT, TIME
 
 _CITATION = 'Dou, Shu, Xia, Yu, Sun, "User Preference-aware Fake News Detection", SIGIR 2021'
@@ -21,8 +20,6 @@ _PROFILE = [
     "verified", "geo_enabled", "followers", "friends", "statuses", "favourites", "listed",
     "created_month", "name_words", "description_words",
 ]  # fmt: skip
-_MOST_COLUMNS = 100_000
-_CELLS = 8_000_000  # of a feature matrix, made dense at once
 
 
 def read(job: Job) -> None:
@@ -132,30 +129,17 @@ def _parents(
 
 def _add_features(job: Job, path: Path, stories: pa.Array, nodes: pa.Array) -> None:
     name = path.name.removeprefix("new_").removesuffix("_feature.npz")
-    try:
-        matrix = sparse.csr_array(sparse.load_npz(BytesIO(job.read(path))))
-        matrix.check_format()  # SciPy trusts the indices, and would write outside its memory
-    except (ValueError, KeyError, EOFError, BadZipFile, MemoryError, zlib.error) as error:
-        raise InputError(
-            f"Cannot read {path} as a SciPy sparse matrix: {error}. Get a whole copy."
-        ) from None
-    size, width = matrix.shape
-    if size != len(nodes) or not 0 < width <= _MOST_COLUMNS:
-        raise InputError(
-            f"{path} has {size:,} rows of {width:,} columns. It needs a row for each of the "
-            f"{len(nodes):,} nodes, and at most {_MOST_COLUMNS:,} columns. Use the set's own file."
-        )
+    job.remember_file(path)
+    start = width = 0
+    for dense in track(dense_rows(path, len(nodes)), f"Reading {path.name}"):
+        count, width = dense.shape
+        rows = {
+            "story_id": stories[start : start + count],
+            "node_id": nodes[start : start + count],
+            "vector": pa.FixedSizeListArray.from_arrays(dense.ravel(), width),
+        }
+        job.add("given_features", with_constants(pa.table(rows), dataset=job.dataset, name=name))
+        start += count
     is_profile = name == "profile" and width == len(_PROFILE)
     columns = _PROFILE if is_profile else [str(number) for number in range(width)]
     job.add("feature_sets", [{"dataset": job.dataset, "name": name, "columns": columns}])
-    step = max(_CELLS // width, 1)
-    for start in range(0, size, step):
-        dense = matrix[start : start + step].toarray().astype(np.float64)
-        rows = {
-            "dataset": pa.repeat(job.dataset, len(dense)),
-            "name": pa.repeat(name, len(dense)),
-            "story_id": stories[start : start + step],
-            "node_id": nodes[start : start + step],
-            "vector": pa.FixedSizeListArray.from_arrays(dense.ravel(), width),
-        }
-        job.add("given_features", pa.table(rows))
