@@ -11,6 +11,7 @@ from rumorgraph.store.sql import arrow, key_of
 from rumorgraph.urls import canonical_url
 
 DEFAULT_HOURS = 24
+STRAY_DAYS = 30
 _DAY = 86_400
 ENDLESS_HOURS = 1e7  # past any real spread, and within what a timestamp holds
 
@@ -79,17 +80,28 @@ def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
         else min(options.hours, ENDLESS_HOURS)
     )  # fmt: skip
     first = options.posts
+    is_cut = f"({hours}) IS NOT NULL OR {first is not None or options.timed}"
     db.execute(f"""
+        -- A post from long before its article would start the clock, and cut off all the others.
+        CREATE TEMP TABLE floors AS
+        SELECT position, epoch(published_at) - {STRAY_DAYS * _DAY} AS floor
+        FROM posts JOIN stories USING (position) WHERE source_key IS NULL AND ({is_cut})
+        GROUP BY ALL HAVING epoch(min(created_at)) < floor AND epoch(max(created_at)) >= floor;
+
+        CREATE TEMP TABLE stray AS SELECT position, post_key FROM posts SEMI JOIN floors
+            ON floors.position = posts.position AND epoch(created_at) < floor;
+
         CREATE TEMP VIEW usable AS
         SELECT posts.*, post_key IS NOT DISTINCT FROM source_key AS is_source,
             round(delay * 1e6)::BIGINT AS given_elapsed
         FROM posts JOIN stories USING (position) ANTI JOIN citing USING (position, post_key)
         ANTI JOIN citing AS original ON original.position = posts.position
-            AND original.post_key = if(kind = 'repost', parent_key, NULL);
+            AND original.post_key = if(kind = 'repost', parent_key, NULL)
+        ANTI JOIN stray USING (position, post_key);
 
         CREATE TEMP TABLE windows AS
         SELECT stories.*, start, round(({hours})::DOUBLE * 3600e6)::BIGINT AS span,
-            span IS NOT NULL OR {first is not None or options.timed} AS is_cut,
+            {is_cut} AS is_cut,
             start + to_microseconds(span) AS cutoff
         FROM stories LEFT JOIN (
             SELECT position, coalesce(min(began) FILTER (is_source), min(began)) AS start
@@ -116,15 +128,16 @@ def cut(db: Database, options: SpreadOptions) -> dict[str, int]:
                 GROUP BY ALL HAVING count(*) = {first}) AS filled
             WHERE filled.position = windows.position
         """)
-    given, usable, untimed, kept, early = db.sql(f"""
-        FROM (SELECT count(*) FROM posts),
+    given, stray, usable, untimed, kept, early = db.sql(f"""
+        FROM (SELECT count(*) FROM posts), (SELECT count(*) FROM stray),
             (SELECT count(*), count(*) FILTER (is_cut AND NOT is_source AND elapsed IS NULL)
              FROM timed),
             (SELECT count(*), count(*) FILTER (epoch(published_at) - epoch(created_at) > {_DAY})
              FROM spread JOIN windows USING (position))
     """).fetchall()[0]
     return {
-        "posts left out: they cite a fact-check": given - usable,
+        "posts left out: they cite a fact-check": given - stray - usable,
+        f"posts left out: over {STRAY_DAYS} days older than their story": stray,
         "posts left out: no time, so not known to be before the cut-off": untimed,
         "posts left out: after the cut-off": usable - untimed - kept,
         "posts kept, though over a day older than their story": early,
