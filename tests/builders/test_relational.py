@@ -159,6 +159,13 @@ def test_graphs_per_story_follow_the_definitions(world, kind):
         Oracle(tables, stances, [story]).check(graph)
 
 
+def test_a_graph_that_cannot_fit_is_refused_until_its_stories_are_cut(world, monkeypatch):
+    monkeypatch.setattr("rumorgraph.builders.relational.builder._POST_BYTES", 150e6)
+    with pytest.raises(InputError, match=r"--memory \d+GB, or cut the stories with `hours`"):
+        world[0].build("friendship", "large")
+    assert world[0].build("friendship", "large", posts=1)["graphs"] == 1
+
+
 def test_unbounded_co_sharing_is_the_projection_of_users_and_stories(world):
     (graph,) = built(world[0], "friendship", relations=["co_shared"], co_sharers=1000).values()
     shared = nx.Graph((row["source"], row["target"]) for row in graph["edges.user.shared.story"])

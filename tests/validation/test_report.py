@@ -1,10 +1,10 @@
 import re
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
-from rumorgraph import Workspace
 from rumorgraph.sandbox import World
 from rumorgraph.validation.report import Section, Table
 from tests.validation.worlds import simulated
@@ -16,12 +16,6 @@ QUIET = """
 """
 
 
-class WithSection(Workspace):
-    def _report_sections(self, graphs):
-        added = Section(MARKUP, [MARKUP, Table([{MARKUP: MARKUP}], MARKUP)])
-        return [*super()._report_sections(graphs), added]
-
-
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     """Of a world that leaks, where every story's text is markup."""
@@ -31,7 +25,9 @@ def result(tmp_path_factory):
     with workspace.store.transaction("import") as change:
         change.observe("stories", [row | {"title": f"{MARKUP} @ann.example"} for row in stories])
     workspace.build("propagation", split="random")
-    return WithSection(folder).validate("propagation", models="features", seeds=1)
+    added = Section(MARKUP, [MARKUP, Table([{MARKUP: MARKUP}], MARKUP)])
+    with patch("rumorgraph.workspace.validating._report_sections", return_value=[added]):
+        return workspace.validate("propagation", models="features", seeds=1)
 
 
 def test_the_page_is_whole_in_itself_and_text_stays_text(result):

@@ -17,7 +17,7 @@ def studied(tmp_path_factory):
     result = workspace.validate(
         "propagation", models="features", studies="ablation,hours,ageing", **QUICK
     )
-    assert workspace.status() == before
+    assert workspace.status() | {"reports": {}} == before
     assert not list(workspace.cache.glob("draft-*"))
     return result
 

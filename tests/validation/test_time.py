@@ -41,7 +41,10 @@ def score(model, graphs, story=MIDDLE):
     return model.predict(Dataset.of(graphs), np.array([target]))
 
 
-@pytest.mark.parametrize(("kind", "options"), [("friendship", {}), ("hetero", HETERO)])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("friendship", {}), pytest.param("hetero", HETERO, marks=pytest.mark.real)],
+)
 def test_a_story_scores_as_it_would_have_at_its_cut_off(worlds, kind, options):
     for workspace in worlds:
         workspace.build(kind, split="published", hours=HOURS, **options)

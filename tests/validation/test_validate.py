@@ -103,6 +103,7 @@ def test_a_damaged_result_is_made_again(world):
 def test_the_recipe_is_checked_and_followed(cli, tmp_path):
     workspace = simulated(tmp_path, stories=60)
     workspace.recipe_path.write_text("[validation.propagation]\nmodel = 'text'")
-    assert "[validation.propagation]: Unknown key 'model'" in cli.fails("-C", tmp_path, "status")
+    message = cli.fails("-C", tmp_path, "validate", "propagation")
+    assert "[validation.propagation]: Unknown key 'model'" in message
     workspace.recipe_path.write_text("[validation.propagation]\nmodels = ['majority']")
     assert list(workspace.validate("propagation", split="random")["models"]) == ["majority"]

@@ -125,7 +125,7 @@ class Relational(Builder[Chosen]):
                   FROM (SELECT position FROM spread UNION ALL SELECT position FROM given_acts)
                   GROUP BY position)
         """).fetchall()[0]
-        what = "One graph of all stories" if self.whole else "The largest story's graph"
+        what = "One graph of all stories" if self.whole else "A shard of these graphs"
         remedy = "cut the stories with `hours` or `posts`" + ", or lower `co_sharers`" * bool(reach)
         require(acts * _POST_BYTES + edges * _EDGE_BYTES, f"{what}, from {acts:,} posts,", remedy)
 

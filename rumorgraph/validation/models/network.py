@@ -31,11 +31,16 @@ class Network(Model, nn.Module):
     @classmethod
     def training_bytes(cls, data: Dataset) -> float:
         """Torch, a packed copy of the data, and the layers' outputs for the largest batch."""
+        edges = sum(len(part.rows) for part in data.edges.values())
+        packed = sum(part.x.nbytes for part in data.parts.values()) + _EDGE_BYTES * edges
+        return _TORCH_BYTES + packed + cls.batch_nodes(data) * cls.hidden * _UNIT_BYTES
+
+    @classmethod
+    def batch_nodes(cls, data: Dataset) -> float:
+        """Those of the largest batch. Sixteen edges take as much memory as a node."""
         nodes = sum(np.diff(part.offsets) for part in data.nodes.values())
         edges = sum(np.diff(part.offsets) for part in data.edges.values())
-        packed = sum(part.x.nbytes for part in data.parts.values()) + _EDGE_BYTES * np.sum(edges)
-        largest = max(np.max(nodes + edges / 16), MAX_ROWS / 4)
-        return float(_TORCH_BYTES + packed + largest * cls.hidden * _UNIT_BYTES)
+        return float(max(np.max(nodes + edges / 16), MAX_ROWS / 4))
 
     @abstractmethod
     def build(self) -> None: ...

@@ -10,7 +10,7 @@ from rumorgraph.graphs.knowing import late_features
 from rumorgraph.validation.data import Dataset
 from rumorgraph.validation.models.network import Network
 from rumorgraph.validation.networks.layers import Adjacency
-from rumorgraph.validation.networks.neighbourhoods import Heard, Route, neighbourhoods, routes
+from rumorgraph.validation.networks.neighbourhoods import FANS, Heard, Route, neighbourhoods, routes
 from rumorgraph.validation.networks.packing import Pack
 
 LAYERS = 2
@@ -31,6 +31,13 @@ class Relational(Network):
 
     hidden = 32
     rate = 1e-2
+
+    @classmethod
+    def batch_nodes(cls, data: Dataset) -> float:
+        if not data.layout.timed:
+            return super().batch_nodes(data)
+        near = (route.kind for route in routes(data.spec) if route.receiver == data.spec.target)
+        return sum(min(len(data.edges[k.relation].rows), FANS[0] * len(data.target)) for k in near)
 
     def build(self) -> None:
         spec, widths = self.layout.spec, self.layout.widths
