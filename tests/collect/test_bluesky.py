@@ -83,7 +83,7 @@ def test_credentials_are_checked_before_anything_is_fetched(
     [
         ("[platforms.blusky]", "Did you mean 'bluesky'"),
         ("[platforms.bluesky]\nreplys = true", "Did you mean 'replies'"),
-        ("[platforms.bluesky]\nservice = 'bsky.social'", "such as https://"),
+        ("[platforms.bluesky]\nservice = 'bsky.social'", "starts with https://"),
         ("[platforms.bluesky]\npassword_env = 'abcd-efgh-ijkl-mnop'", "password_env"),
         ("[collect]\nconcurrency = 0", "greater than or equal to 1"),
         ("", "names nothing to collect from"),

@@ -44,7 +44,7 @@ def test_ctrl_c_saves_what_is_in_flight_and_status_works_meanwhile(serve):
     errors = process.communicate()[1].decode()
     assert seen[0]["collection"]["bluesky"]["pending"] > 0
     assert process.returncode == 1
-    assert "run again" in errors
+    assert "again to go on" in errors
     assert "Traceback" not in errors
     assert workspace.sql("FROM fetches WHERE kind = 'cascade' AND outcome = 'unfinished'")
 

@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+from rumorgraph.collectors.web.indexes import read_index
 from rumorgraph.errors import RecipeError
 from rumorgraph.sandbox import Sandbox, World
 from rumorgraph.sandbox.server import Reply
@@ -186,3 +187,10 @@ def test_the_sandboxs_site_and_its_feed_give_the_same_rulings(workspace):
         result = workspace.collect("claims")
     assert result["services"]["crawl"]["outcomes"] == {"ok": 13}
     assert result["tables"]["factchecks"] == result["tables"]["claims"] == 12
+
+
+@pytest.mark.parametrize("reference", ["&#xD83D;", "&#55357;", "&#99999999999;"])
+def test_a_reference_to_no_character_costs_a_feed_nothing(reference):
+    feed = rss({"https://a.example/1": (f"Caf&#233;{reference}", "0000-00-00")})
+    (entry,) = read_index(feed.encode(), "https://a.example/feed").pages
+    assert (entry.url, entry.title) == ("https://a.example/1", "Café")

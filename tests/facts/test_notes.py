@@ -125,3 +125,12 @@ def test_a_file_that_a_spreadsheet_saved(tmp_path, encoding):
     skipped = Counter()
     titles = [ruling.title for _, ruling in read_notes(path, {"1"}, skipped)]
     assert (titles, skipped) == (['A "b" c', '"A" b'], {})
+
+
+def test_a_zip_file_whose_index_points_outside_it_is_damaged(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "notes.zip", "w") as archive:
+        archive.writestr("notes.tsv", notes_file(NOTES))
+    content = path.read_bytes()
+    path.write_bytes(content[:40] + content[80:])
+    with pytest.raises(ValueError, match="damaged"):
+        list(read_notes(path, (), Counter()))

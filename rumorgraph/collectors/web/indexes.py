@@ -31,6 +31,7 @@ _MOST_ANCHORS = 3_000  # of a listing page
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF|html)[\s>]", re.IGNORECASE).search
 _BARE_AMPERSAND = re.compile(rb"&(?!#?\w{1,8};)")
 _PIECES = re.compile(rb".{1,65536}[^<]{0,65536}", re.DOTALL).finditer  # each ends before a tag
+_REFERENCE = re.compile(rb"&#([xX]?)([0-9a-fA-F]++);?")
 _NEXT = re.compile(r"(?:next|older)(?: page| posts| entries)?\W*|[»›→]", re.IGNORECASE).fullmatch
 _PAGING = re.compile(r"[?&]page(?:num|d)?=\d|/page/\d").search
 _FURNITURE = (
@@ -120,7 +121,8 @@ def _feed(body: bytes, url: str) -> list[Entry]:
         raise TooLarge(f"the feed is over the limit of {MAX_FEED_TAGS:,} tags")
     entries = []
     # Given bytes, feedparser would try them as a file name.
-    parsed = feedparser.parse(io.BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
+    source = io.BytesIO(_REFERENCE.sub(_if_a_character, body))
+    parsed = feedparser.parse(source, sanitize_html=False, resolve_relative_uris=False)
     for item in map(dict, parsed.entries[:MAX_ENTRIES]):
         published, changed = (
             read_epoch(calendar.timegm(moment)) if moment and 0 < moment[0] < 9999 else None
@@ -132,6 +134,14 @@ def _feed(body: bytes, url: str) -> list[Entry]:
     # A feed may live on another host than its site, and may link out now and then.
     own = Counter(site(entry.url) for entry in entries).most_common(1)
     return [entry for entry in entries if site(entry.url) == own[0][0]]
+
+
+def _if_a_character(reference: re.Match[bytes]) -> bytes:
+    """One that names none, such as half an emoji, makes feedparser give up the whole feed."""
+    with suppress(ValueError, OverflowError):
+        chr(int(reference[2], 16 if reference[1] else 10)).encode()
+        return reference[0]
+    return b""
 
 
 def _listing(root: HtmlElement, url: str) -> Index:

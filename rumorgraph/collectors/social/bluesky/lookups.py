@@ -111,5 +111,5 @@ def _explain(job: Job, reply: Reply, page: Page) -> None:
     if outcome in ("deleted", "deactivated", "suspended"):
         if _about_user(job):
             page.remove("users", user_id=subject)
-        else:
+        elif outcome == "deleted" or job.kind == "check":  # a bare id keeps its place
             page.remove("posts", post_id=PREFIX + _uri(job))

@@ -8,6 +8,29 @@ from rumorgraph.collectors.social.platform import Platform
 from rumorgraph.schema.ids import REPOST
 from rumorgraph.store import Database
 
+# Posts that were hidden or unknown when last asked for. The wait doubles with each try.
+_MISSING = """
+    SELECT subject FROM (
+        SELECT subject FROM fetches WHERE service = $service AND kind IN ('post', 'check')
+        GROUP BY subject HAVING max(epoch(observed_at)) < $now AND arg_max(outcome, observed_at)
+            IN ('deactivated', 'suspended', 'protected', 'not_found'))
+    LEFT JOIN (
+        SELECT subject, count(DISTINCT split_part(part, ' ', 1)) AS tries, max(finished_at) AS last
+        FROM tasks WHERE kind = 'post' AND outcome != 'ok' GROUP BY subject) USING (subject)
+    ANTI JOIN (SELECT post_id AS subject FROM posts WHERE text IS NOT NULL) USING (subject)
+    WHERE coalesce(tries, 0) < 2 OR last + 86400 * pow(2, tries) < $now
+    ORDER BY hash(subject)
+"""
+
+
+def missing_tasks(platform: Platform[Any], db: Database, scope: Scope) -> list[Task]:
+    """An account can open again, so only a deletion is final."""
+    if not platform.does("post"):
+        return []
+    given = {"service": platform.name, "now": scope.now.timestamp()}
+    posts = [post for (post,) in db.execute(_MISSING, given).fetchall()]
+    return [Task("post", post, part=scope.visit) for post in posts]
+
 
 def check_tasks(platform: Platform[Any], db: Database, scope: Scope) -> list[Task]:
     """`revisit` is for new counts in the stories that are due; `deletions` covers all the rest."""
@@ -20,7 +43,10 @@ def check_tasks(platform: Platform[Any], db: Database, scope: Scope) -> list[Tas
                GROUP BY post_id ORDER BY min(rank), post_id""",
             [scope.now.timestamp()],
         ).fetchall()
-        return [Task("post", post, {}, scope.visit, story, label) for post, story, label in rows]
+        return [
+            Task("post", post, {"stored": True}, scope.visit, story, label)
+            for post, story, label in rows
+        ]
     tasks = []
     if platform.does("check"):
         due = "SELECT post_id FROM cascade JOIN wanted USING (story_id) WHERE due"

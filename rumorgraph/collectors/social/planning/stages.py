@@ -8,7 +8,7 @@ from rumorgraph.collectors.base import Job, Scope, Task
 from rumorgraph.collectors.social.planning import cascades
 from rumorgraph.collectors.social.planning.allowance import rooms
 from rumorgraph.collectors.social.planning.cascades import Story
-from rumorgraph.collectors.social.planning.checks import check_tasks
+from rumorgraph.collectors.social.planning.checks import check_tasks, missing_tasks
 from rumorgraph.collectors.social.planning.follows import follow_tasks
 from rumorgraph.collectors.social.planning.terms import term_tasks
 from rumorgraph.collectors.social.planning.wants import Want, search_args, searchable, wants
@@ -29,7 +29,9 @@ def plan(platform: Platform[Any], db: Database, scope: Scope) -> Iterable[Task]:
     stories = cascades.load(platform, db, scope)
     if scope.stage == "counts":
         return _counts(platform, db, stories)
-    if scope.stage in ("revisit", "deletions"):
+    if scope.stage == "revisit":
+        return check_tasks(platform, db, scope) + missing_tasks(platform, db, scope)
+    if scope.stage == "deletions":
         return check_tasks(platform, db, scope)
     if scope.stage == "restore":
         return _hydration(platform, db, "wanted") or [*_people(platform, db), *platform.details(db)]

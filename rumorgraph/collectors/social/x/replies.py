@@ -98,7 +98,8 @@ def _reached_known(job: Job, page: Page) -> bool:
 
 def _explain(job: Job, errors: list[dict[str, Any]], page: Page) -> None:
     """Errors inside a 200. Those about something that a listed item only refers to are left."""
-    asked, resource = set(job.subjects), "user" if job.kind in _OF_USERS else "tweet"
+    asked = {task.subject: task.args for task in job.tasks}
+    resource = "user" if job.kind in _OF_USERS else "tweet"
     for error in errors:
         subject = f"{queries.PREFIX}{error.get('resource_id') or error.get('value')}"
         about = str(error.get("resource_type", resource)).replace("post", "tweet")
@@ -108,7 +109,9 @@ def _explain(job: Job, errors: list[dict[str, Any]], page: Page) -> None:
         if "suspended" in str(error.get("detail")):  # also sent with the type of "not found"
             outcome = "suspended"
         page.end(subject, outcome, str(error.get("title", "")))
-        if outcome != "failed" and job.kind == "post":
+        # A hidden post of which only the id is stored keeps its place, since it may come back.
+        gone = outcome == "deleted" or (outcome != "failed" and "stored" in asked[subject])
+        if gone and job.kind == "post":
             page.remove("posts", post_id=subject)
         elif outcome in ("deleted", "suspended") and job.kind == "profile":
             page.remove("users", user_id=subject)
