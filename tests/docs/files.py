@@ -46,6 +46,12 @@ def _yelp(path):
     (path / "metadata").write_bytes(b"".join(reviews.splitlines(keepends=True)[::40]))
 
 
+def _liar(path):
+    path.mkdir()
+    for part in real_data("facts/liar").glob("*.tsv"):
+        (path / part.name).write_bytes(b"".join(part.read_bytes().splitlines(keepends=True)[:100]))
+
+
 def _copied(name, part):
     return lambda path: shutil.copytree(real_data(name) / part, path)
 
@@ -72,6 +78,7 @@ FILES = {
     "examples": lambda path: path.symlink_to(ROOT / "examples"),
     "all-rnr-annotated-threads": _pheme,
     "PHEME_veracity.tar.bz2": _pheme_archive,
+    "liar": _liar,
     "YelpChi": _yelp,
     "politifact": _copied("social/upfd", "politifact"),
     "search.jsonl.gz": _gzipped("social/api_payloads", "twitter_v2_twarc2/brexit.jsonl"),

@@ -89,6 +89,8 @@ class Reader:
         code, output = 0, ""
         match words:
             case ["rumorgraph", *arguments]:
+                if "--live" in arguments:  # a watch ends only when it is told to
+                    arguments += ["--seconds", "1"]
                 # In this process, where recipes are redirected and PyTorch is imported once.
                 result = CliRunner().invoke(main, arguments, catch_exceptions=False)
                 code, output = result.exit_code, result.output

@@ -21,7 +21,7 @@ RECIPE = "[sources.datacommons]\n[platforms.bluesky]\n[labels]\nalign = false\nb
 
 @pytest.fixture(scope="module")
 def box():
-    with Sandbox(World(stories=60, posts=600)) as running:
+    with Sandbox(World(seed=2, stories=60, posts=600)) as running:
         yield running
 
 
@@ -61,10 +61,11 @@ def test_each_detector_s_command_builds_what_its_format_takes(box, collected, tm
     assert len(table) >= 16
     with reading(box, shutil.copytree(collected[0], tmp_path / "study")) as reader:
         reader.type("rumorgraph -C reviews import yelp YelpChi")
+        reader.type("rumorgraph -C statements import liar liar")
         for _, *cells in table:
             (build, *_), models, (format,) = (re.findall("`(.*?)`", cell) for cell in cells)
             kind = build.split()[0]
-            folder = "reviews" if kind == "review" else "."
+            folder = "reviews" if kind == "review" else "statements" if "creator" in build else "."
             reader.type(f"rumorgraph -C {folder} build {build}")
             reader.type(f"rumorgraph -C {folder} export {kind} --format {format}")
             assert {name for name in models if name[0] != "-"} <= set(MODELS.names())
