@@ -76,7 +76,8 @@ def triples(name: str) -> Outcome:
     NAME is a graph set that `build knowledge` made. Default: knowledge.
     """
     rows = workspace().triples(name)
-    return Outcome(rows, list(map(_triple, rows)) or ["No triples."], listing=True)
+    step = ["explain", rows[0]["story_id"]] if rows else ["status"]
+    return Outcome(rows, list(map(_triple, rows)) or ["No triples."], step, listing=True)
 
 
 def _triple(row: Result) -> str:

@@ -68,4 +68,4 @@ def identify(pseudonyms: tuple[str, ...]) -> Outcome:
     """Show which story, post or user an export's pseudonym stands for."""
     found = workspace().identify(pseudonyms)
     lines = [f"{name}  {id_ or 'unknown here'}" for name, id_ in found.items()]
-    return Outcome(found, lines, listing=True)
+    return Outcome(found, lines, ["status"], listing=True)

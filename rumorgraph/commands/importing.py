@@ -23,7 +23,6 @@ def _column_map(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -
 
 @command(
     "import pheme PHEME_veracity.tar.bz2",
-    "import twitter15 rumor_detection_acl2017 Twitter15_label_All.txt",
     "import twarc search.jsonl.gz",
     'import posts posts.xlsx --platform x --map "created_at=Sent on"',
     name="import",

@@ -7,7 +7,7 @@ import click
 from rumorgraph.commands import options
 from rumorgraph.commands.base import Outcome, command, workspace
 from rumorgraph.commands.collecting import cost, describe_collect
-from rumorgraph.commands.running import describe_outputs, describe_skipped
+from rumorgraph.commands.running import describe_outputs, describe_skipped, leaks_refused
 from rumorgraph.commands.showing import Result, figures, things
 from rumorgraph.commands.versioning import describe_purge
 from rumorgraph.errors import LockedError
@@ -37,6 +37,8 @@ def refresh(quiet: bool, deletions: bool) -> Outcome:
         done = workspace().refresh(deletions=deletions)
     except LockedError as error:
         raise Busy(str(error)) from None
+    if leaks_refused(done):
+        return Outcome(done, _describe_refresh(done), ["status"], 1)
     if not done["complete"]:
         return Outcome(done, _describe_refresh(done), ["status"], INCOMPLETE)
     calm = not (done["collect"]["warnings"] or done["deleted"]["exports"])
@@ -55,9 +57,9 @@ def _describe_refresh(done: Result) -> list[str]:
     lines += describe_purge(deleted)
     for step, verb in (("build", "Built"), ("validate", "Validated"), ("export", "Exported")):
         if names := [name for name, made in done[step].items() if made["changed"]]:
-            lines.append(f"{verb} again: {', '.join(names)}.")
+            lines.append(f"{verb}: {', '.join(names)}.")
     for name, result in done["validate"].items():
-        if result["changed"] and result["leaks"]:
+        if result["leaks"]:
             lines.append(f"The audit of {name} found leaks: {', '.join(result['leaks'])}.")
     return lines + _describe_left(done) + describe_skipped(done)
 

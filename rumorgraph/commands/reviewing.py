@@ -113,7 +113,7 @@ def explain(subject: str) -> Outcome:
     if story["other_stories"]:
         lines.append(f"Also in: {', '.join(story['other_stories'])}")
     queued = any(row["queued"] for row in story["doubts"])
-    return Outcome(story, lines, ["review"] if queued else ())
+    return Outcome(story, lines, ["review"] if queued else ["status"])
 
 
 def _chain(link: Result) -> list[str]:

@@ -69,7 +69,9 @@ def run() -> Outcome:
     """
     done = workspace().run()
     if lines := _describe_run(done):
-        return Outcome(done, lines, ["status"], exit_code=1 if done["skipped"] else 0)
+        return Outcome(
+            done, lines, ["status"], exit_code=int(bool(done["skipped"]) or leaks_refused(done))
+        )
     return Outcome(done, ["The recipe names no source, platform or graph set: nothing to do."])
 
 
@@ -88,6 +90,11 @@ def describe_outputs(done: Result, *first: list[str]) -> list[str]:
         describe_skipped(done),
     ]
     return [line for part in parts if part for line in ("", *part)][1:]
+
+
+def leaks_refused(done: Result) -> bool:
+    """Whether an audit that the recipe makes strict has found a leak."""
+    return any(result["failed"] for result in done["validate"].values())
 
 
 def describe_skipped(done: Result) -> list[str]:

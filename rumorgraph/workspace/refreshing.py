@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rumorgraph.errors import RecipeError
 from rumorgraph.store.journal import atomic
 from rumorgraph.store.tasks import tables
-from rumorgraph.workspace import checking, collecting, counting, running
+from rumorgraph.workspace import checking, collecting, running
 from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
@@ -67,7 +67,6 @@ def refresh(ws: "Workspace", *, deletions: bool = True) -> Result:
         collected = session.result() | collecting.changes_since(ws, sizes)
         done = {"collect": collected, "label": ws.label()} | running.make_outputs(ws, recipe)
         now = _labels(ws)
-        counting.count_ahead(ws)
     left = running.left_undone(collected, [*session.sources, *platforms])
     return done | {
         "requests": collected["requests"] - checks,

@@ -12,7 +12,7 @@ from rumorgraph.files import replace_file
 from rumorgraph.schema.ids import content_id
 from rumorgraph.store.sql import database
 from rumorgraph.store.tasks import tables
-from rumorgraph.workspace import checking, collecting, counting, layout, running
+from rumorgraph.workspace import checking, collecting, layout, running
 from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
@@ -65,7 +65,6 @@ def restore(ws: "Workspace", release: str | os.PathLike[str], *, estimate: bool 
             loss = sharing.loss(db)
         left = running.left_undone(collected, session.platforms)
         made = {} if left else running.make_outputs(ws, recipe)
-        counting.count_ahead(ws)
     return {
         "version": shared.version,
         "collect": collected,

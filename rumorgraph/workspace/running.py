@@ -78,7 +78,11 @@ def make_outputs(ws: "Workspace", recipe: "Recipe") -> Result:
         try:
             done["validate"][name] = ws.validate(name)
         except MissingExtraError as error:
-            done["skipped"][f"validate {name}"] = str(error)
+            done["skipped"][f"the models of {name}"] = str(error)
+            done["validate"][name] = ws.validate(name, audit_only=True)
     for name in recipe.exports:
-        done["export"][name] = ws.export(name)
+        try:
+            done["export"][name] = ws.export(name)
+        except MissingExtraError as error:
+            done["skipped"][f"the export {name}"] = str(error)
     return done

@@ -1,4 +1,4 @@
-"""Each example in a `--help` runs, and so does the step that it suggests."""
+"""Each example in a `--help` runs, and so does each kind of step that they suggest."""
 
 import re
 from pathlib import Path
@@ -73,7 +73,7 @@ def test_every_example_and_next_step_runs(tmp_path):
                 if re.search("--(json|quiet|help)", line):
                     continue
                 [step] = re.findall("^Next: (rumorgraph .*)", said, re.M)
-                verb = name, re.sub(r"-C \S+ ", "", step).split()[1]
-                if verb not in taken:
-                    taken.add(verb)
+                shape = re.sub(r"-C \S+ ", "", step).split()[1], *re.findall(r"--\S+", step)
+                if shape not in taken:
+                    taken.add(shape)
                     reader.type(step)

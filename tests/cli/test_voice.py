@@ -141,6 +141,22 @@ def test_the_next_steps_lead_from_a_table_to_a_version(cli, tmp_path, monkeypatc
     assert verbs[:4] == ["import", "build", "export", "release"]
 
 
+def test_run_fails_where_the_recipe_is_strict_about_a_leak(cli, workspace):
+    recipe = "[graphs.propagation]\nsplit = 'random'\n[validation.propagation]\naudit_only = true\n"
+    workspace.recipe_path.write_text(recipe + "strict = true")
+    with workspace.store.transaction("test") as change:
+        for n in range(120):  # the later half is false
+            ids = {"story_id": f"s{n}", "post_id": f"x:{n}"}
+            label = {"dataset": "own", "task": "veracity", "label": str(n < 60).lower()}
+            change.observe("stories", [ids])
+            change.observe("shares", [ids])
+            change.observe("given_labels", [label | {"story_id": f"s{n}"}])
+            change.observe("posts", [{"post_id": f"x:{n}", "created_at": 10**15 + n * 10**11}])
+    assert "leaks through time" in cli("-C", workspace.path, "run", exit_code=1).stdout
+    workspace.recipe_path.write_text(recipe)
+    cli("-C", workspace.path, "run")
+
+
 def test_rows_alone_go_down_a_pipe_in_any_encoding_and_it_may_close(workspace):
     with start(
         workspace, "sql", "SELECT '謠' AS s FROM range(50000)", PYTHONIOENCODING="ascii"
