@@ -154,7 +154,10 @@ def liar(folder: Path, models: tuple[str, ...] = ("multidepth", "features")) -> 
     workspace.build("similarity", speaker_history=True, **options)
     graphs = workspace.graphs("similarity")
     data = Dataset.of(graphs)
-    bare = data.without({"credibility"})
+    # Without the history, the stories that were set aside for it are trained on too.
+    place, sides = graphs.targets.column_names.index("split"), graphs.targets["split"]
+    everyone = graphs.targets.set_column(place, "split", sides.fill_null("train"))
+    bare = Dataset.of(graphs.with_targets(everyone, graphs.fitted)).without({"credibility"})
     counts = {}
     for path in real_data("facts/liar").glob("**/*.tsv"):
         with path.open(encoding="utf-8", newline="") as file:

@@ -75,11 +75,17 @@ def test_files_as_people_save_them(tmp_path, content):
     assert read_triples(tmp_path / "facts") == facts(expected)
 
 
+def test_an_accent_is_one_however_it_is_encoded(tmp_path):
+    (tmp_path / "facts").write_text("Mu\u0308ller,knows,M\xfcller", "utf-8")
+    assert read_triples(tmp_path / "facts") == facts([("m\xfcller", "knows", "m\xfcller", False)])
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"a,b,c\nd,e\n", "line 2"),
         (b"a,b,c,d\n", "line 1"),
+        (b"predicate,object,label\nowns,Acme,true\n", "has the header predicate, object, label"),
         (b"subject,predicate,object\n", "no triples"),
         (b"a,b,\xff\n", "UTF-8"),
     ],

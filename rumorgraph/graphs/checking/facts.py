@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from unicodedata import normalize
 
 import pyarrow as pa
 
@@ -12,8 +13,8 @@ FACTS = pa.schema({"subject": TEXT, "predicate": TEXT, "object": TEXT, "negated"
 
 def entity_key(name: str) -> str:
     """Letter case, full stops, underscores and a leading "the" tell no two things apart."""
-    plain = re.sub(r"(?<!\d)\.|\.(?!\d)", "", name.casefold()).replace("_", " ")
-    return " ".join(plain.split()).removeprefix("the ")
+    plain = re.sub(r"(?<!\d)\.|\.(?!\d)", "", normalize("NFC", name).casefold())
+    return " ".join(plain.replace("_", " ").split()).removeprefix("the ")
 
 
 def predicate_key(words: str) -> str:

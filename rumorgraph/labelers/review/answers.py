@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from rumorgraph.errors import InputError
 from rumorgraph.labelers.review.sheet import read_sheet
@@ -70,7 +71,8 @@ def read_answers(
                 )
             # Answers to a sample are compared between people, so there a file stands for a name.
             who = row["reviewer"] or reviewer or (path.stem if sample else UNNAMED)
-            answer = {"story_id": story, "reviewer": who.casefold(), "label": label or WITHDRAW}
+            who = normalize("NFC", who).casefold()
+            answer = {"story_id": story, "reviewer": who, "label": label or WITHDRAW}
             if sample is None:
                 answer |= {"evidence": row["evidence"] or "", "note": row["note"] or ""}
                 kept = answers.decisions.setdefault((story, answer["reviewer"]), answer)

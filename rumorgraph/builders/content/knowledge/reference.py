@@ -20,6 +20,7 @@ _LAYOUT = Layout(
     },
     bare=("subject", "predicate", "object", "truth"),
 )
+_HEADS = {"subject", "predicate", "object", "head", "relation", "tail", "source", "target"}
 _BYTES_A_BYTE = 8  # of the file, once its triples are indexed
 
 # A name that one item alone has stands for that item, and so does an alias of one property alone.
@@ -51,7 +52,15 @@ def read_triples(path: Path) -> pa.Table:
         raise InputError(
             f"{path} has no triples. Give one on each line: subject, predicate, object."
         )
-    return pa.concat_tables(parts)
+    facts = pa.concat_tables(parts)
+    # A header that lacks a column is not known for one, and would pass for the first triple.
+    first = [facts[name][0].as_py() for name in ("subject", "predicate", "object")]
+    if len(_HEADS.intersection(first)) > 1:
+        raise InputError(
+            f"{path} has the header {', '.join(first)}. Give it columns named subject, predicate "
+            "and object."
+        )
+    return facts
 
 
 class Wikidata:
