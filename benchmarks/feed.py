@@ -1,7 +1,8 @@
 """Imports a simulated ClaimReview feed: `python -m benchmarks.feed [MEGABYTES ...]`.
 
 Its records are invented, all distinct, and cite real URLs. They are about half the size of the
-Data Commons feed's, so there are twice as many in a megabyte.
+Data Commons feed's, so there are twice as many in a megabyte. Peak memory is that of the largest
+process.
 """
 
 import json
@@ -67,7 +68,7 @@ def main() -> None:
             taken = rumorgraph("-C", Path(scratch, "w"), "import", "claimreview", feed, "--json")
             assert json.loads(taken.stdout)["tables"]["factchecks"] == count
             print(f"{megabytes:4} MB  {count:8,} rulings  {taken}")
-            if megabytes <= 200 and (taken.cpu_seconds > MOST_SECONDS or taken.peak_mb > MOST_MB):
+            if megabytes <= 200 and (taken.seconds > MOST_SECONDS or taken.peak_mb > MOST_MB):
                 raise SystemExit(f"That is over the bar of {MOST_SECONDS} s and {MOST_MB} MB.")
 
 

@@ -24,7 +24,7 @@ _UNRESERVED = re.compile(r"[\w.~'-]", re.ASCII).match
 
 def split(url: str) -> Parts | None:
     """The parts of an http or https URL, or of one without a scheme. None for anything else."""
-    if len(url) > MAX_LENGTH:
+    if len(url) > MAX_LENGTH and len(url := url.strip()) > MAX_LENGTH:
         return None
     match = _STANDARD(url)
     if match and "/." not in url and "/%2" not in url and "xn--" not in url:

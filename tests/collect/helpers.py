@@ -1,16 +1,22 @@
 """Workspaces that point at a sandbox, and comparisons of what they hold."""
 
-import signal
+import multiprocessing
+import os
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 import zlib
+from pathlib import Path
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import tomli_w
 
 from rumorgraph import Workspace
+from rumorgraph.cli import main
 from rumorgraph.sandbox.recipes import merged
 from rumorgraph.schema import TABLES
 
@@ -19,6 +25,10 @@ QUICK = {
     "claims": {"stories": {"fetch": False, "wayback": False}},
 }
 POST = "post_id, user_id, kind, parent_id, via_id, root_id, created_at, text"
+_PRELOADED = [
+    *("rumorgraph.workspace", "rumorgraph.collectors.session", "rumorgraph.collectors.stories"),
+    *("rumorgraph.labelers.labelling", "tweepy", "pandas"),  # pyarrow loads it if it is there
+]
 
 
 def pointed_at(box, folder, extra=None):
@@ -80,17 +90,30 @@ def start(workspace, *arguments, **options):
 
 
 def stop_after(box, workspace, requests, delay=0.0, verb="collect"):
-    """Run a command and kill it `delay` seconds after its nth request. Gives the process."""
+    """Run a command and kill it `delay` seconds after its nth request. Gives how it ended."""
     reached, count = threading.Event(), iter(range(1, 10**9))
     box.on_request = lambda _: reached.set() if next(count) == requests else None
-    process = start(workspace, verb)
-    while not reached.wait(0.02) and process.poll() is None:
-        pass
-    threading.Event().wait(delay)
-    process.send_signal(signal.SIGKILL)
-    process.errors = process.communicate()[1].decode()
-    box.on_request = None
-    return process
+    # Forked from a process that has only imported, since importing is most of a short life.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_PRELOADED)
+    with tempfile.NamedTemporaryFile("r") as errors:
+        arguments = ["-C", str(workspace.path), verb]
+        process = context.Process(target=_command, args=(arguments, dict(os.environ), errors.name))
+        process.start()
+        while not reached.wait(0.02) and process.is_alive():
+            pass
+        time.sleep(delay)
+        process.kill()
+        process.join()
+        box.on_request = None
+        return SimpleNamespace(returncode=process.exitcode, errors=errors.read())
+
+
+def _command(arguments, environment, errors):
+    os.environ.clear()
+    os.environ.update(environment)
+    with Path(errors).open("w", 1) as sys.stderr, Path(os.devnull).open("w") as sys.stdout:
+        main(arguments)
 
 
 def assert_same(refreshed, fresh):

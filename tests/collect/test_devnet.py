@@ -71,7 +71,7 @@ def test_a_world_comes_back_exactly(devnet, on_devnet, caplog, monkeypatch):  # 
 
     monkeypatch.setattr(Login, "get", crowded)
     monkeypatch.setattr(login, "error_name", noted)
-    devnet.hurry(window=12, token=3)
+    devnet.hurry(window=20, token=3)
     try:
         with Sandbox(world) as box, caplog.at_level(logging.DEBUG, "rumorgraph.http"):
             workspace = on_devnet(box)

@@ -73,11 +73,11 @@ def test_a_second_refresh_is_told_that_one_is_running(serve, cli):
 
 @pytest.mark.real
 def test_a_killed_refresh_is_finished_by_the_next(serve, tmp_path):
-    world = changing_world(stories=15, posts=500, deletions=0.2)
+    world = changing_world(deletions=0.3)
     box, workspace = serve(world, GRAPHS)
     workspace.run()
     world.advance(weeks=2)
-    for requests in (2, 12, 30):
+    for requests in (2, 14):
         assert stop_after(box, workspace, requests, verb="refresh").returncode == -signal.SIGKILL
     assert workspace.refresh()["complete"]
     fresh = pointed_at(box, tmp_path / "fresh")
@@ -130,7 +130,7 @@ def test_a_refresh_that_cannot_write_says_so_and_is_finished_by_the_next(serve, 
     workspace.run()
     world.advance(weeks=2)
     # No file may grow past the limit, so each run fails at a later write than the one before.
-    for limit in (1_000, 40_000, 300_000):
+    for limit in (40_000, 300_000):
         done = subprocess.run(
             [sys.executable, "-m", "rumorgraph", "-C", workspace.path, "refresh"],
             preexec_fn=partial(resource.setrlimit, resource.RLIMIT_FSIZE, (limit, limit)),

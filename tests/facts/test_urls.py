@@ -157,3 +157,7 @@ def test_link_kind(kind, urls):
 
 def test_a_site_under_a_suffix_in_another_script():
     assert site("https://a.b.公司.cn/1") == "b.xn--55qx5d.cn"
+
+
+def test_the_spaces_around_an_address_do_not_count_towards_its_limit():
+    assert canonical_url("http://www.a.example/b" + " " * 9000) == "https://a.example/b"
