@@ -81,6 +81,7 @@ CASES = {
     ),
     "page depth": (lambda: parse_html(b"<div>" * MB), "add up to over 5,000,000"),
     "declared encoding": (lambda: parse_html(b"<meta " * 200_000 + b"\xff").tag, "html"),
+    "xml declaration": (lambda: parse_html(b"<?xml " + b'encoding="a"' * 9000).tag, "html"),
     "nested tables": (lambda: article(b"<table>" * 2000 + b"<td>a"), "over 32 deep"),
     "nested properties": (
         lambda: len(page_rulings(parse_html(b"<b itemprop=claimReviewed>" * 2000), URL)),

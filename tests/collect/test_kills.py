@@ -52,6 +52,7 @@ def test_ctrl_c_saves_what_is_in_flight_and_status_works_meanwhile(serve):
     assert_recovered(workspace, world.tables())
     requests = [asked(entry) for entry in box.log if "Session" not in entry.path]
     assert len(set(requests)) == len(requests)
+    assert workspace.collect(estimate=True)["requests"] == 0
 
 
 def test_a_fifth_of_replies_failing_changes_nothing(serve, tmp_path):

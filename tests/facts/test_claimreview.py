@@ -236,3 +236,8 @@ def test_no_value_of_any_type_stops_an_import(workspace, tmp_path):
 def test_deep_nesting_does_not_hide_the_ruling_before_it(page):
     rulings = page_rulings(parse_html((SCRIPT(json.dumps(MOON)) + page).encode()), None)
     assert [ruling.rating for ruling in rulings if ruling.rating] == ["False"]
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares():
+    page = '<meta http-equiv=Content-Type content="text/html; charset=koi8-r"><p>Луна</p>'
+    assert parse_html(page.encode("koi8-r")).text_content() == "Луна"

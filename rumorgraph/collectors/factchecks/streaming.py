@@ -26,6 +26,9 @@ def json_pieces(file: IO[bytes]) -> Iterator[bytes]:
     Raises ValueError for a file that is cut short or is past a limit.
     """
     chunk = _PREAMBLE.sub(b"", _next_chunk(file))
+    if not chunk.startswith((b"{", b"[")):
+        what = "a web page" if chunk.startswith(b"<") else "something else" if chunk else "empty"
+        raise ValueError(f"it is not JSON, but {what}")
     level = 1 if chunk.startswith(b"[") else 2 if _FEED(chunk) else 0  # of the records
     brackets, begun = _Brackets(), b""
     while chunk:

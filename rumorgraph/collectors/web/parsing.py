@@ -5,7 +5,7 @@ import re
 from collections.abc import Sized
 
 import lxml.html
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.dammit import UnicodeDammit
 from lxml import etree
 from lxml.html import HtmlElement
 
@@ -16,15 +16,17 @@ MAX_ATTRIBUTES = 1_000  # of one element
 MAX_NESTING = 5_000_000  # the sum of all elements' depths, which is what selectors pay for
 
 _CHARSET = re.compile(r"charset=[\"']?([\w-]+)", re.IGNORECASE)
-_HEAD = 16_000  # bytes in which a page may declare its encoding
+# UnicodeDammit's own search for this takes quadratic time.
+_META_CHARSET = re.compile(r"<meta[^<>]{0,200}?charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_HEAD = 65_536  # bytes in which a page may declare its encoding
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # or it prints on stderr
 
 
 def parse_html(body: bytes, content_type: str = "") -> HtmlElement:
     """The page's tree, which is empty for what is no HTML."""
-    own = EncodingDetector.find_declared_encoding(body[:_HEAD], True, True)
-    encodings = ["utf-8", *_CHARSET.findall(content_type), *filter(None, [own])]
+    own = _META_CHARSET.findall(body[:_HEAD].decode("latin-1"))
+    encodings = ["utf-8", *_CHARSET.findall(content_type), *own[:1]]
     text = UnicodeDammit(body, user_encodings=encodings).unicode_markup or ""
     content = text.encode(errors="replace")
     options = {"encoding": "utf-8", "huge_tree": True, "remove_comments": True}

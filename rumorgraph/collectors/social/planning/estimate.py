@@ -76,8 +76,9 @@ def estimate(
     if measured:
         growth = _growth(done, left)
         calls = {kind: count * growth for kind, count in requests.items() if kind != "count"}
-        if platform.does("follows") and not calls.get("follows"):  # about one for each sharer
-            calls["follows"] = sum(story.size or 0 for story in done) * (1 + growth)
+        if platform.does("follows") and not requests["follows"]:  # about one for each sharer
+            sharers = sum(story.size for story in done if story.size and story.size > 1)
+            calls["follows"] = sharers * (1 + growth)
         dollars = (costs.total() - costs["count"]) / MILLION * growth
     else:
         calls, dollars = _assumed(platform, left)

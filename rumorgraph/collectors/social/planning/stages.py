@@ -26,13 +26,13 @@ def plan(platform: Platform[Any], db: Database, scope: Scope) -> Iterable[Task]:
         return [] if platform.paid else _named_posts(platform, db)
     if scope.stage == "terms":
         return term_tasks(platform, db, scope)
+    if scope.stage == "deletions":
+        return check_tasks(platform, db, scope)
     stories = cascades.load(platform, db, scope)
     if scope.stage == "counts":
         return _counts(platform, db, stories)
     if scope.stage == "revisit":
         return check_tasks(platform, db, scope) + missing_tasks(platform, db, scope)
-    if scope.stage == "deletions":
-        return check_tasks(platform, db, scope)
     if scope.stage == "restore":
         return _hydration(platform, db, "wanted") or [*_people(platform, db), *platform.details(db)]
     if scope.stage == "follows":
