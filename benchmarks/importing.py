@@ -11,7 +11,6 @@ gives 10 million posts, 2 million users and 20 million follows.
 import argparse
 import os
 import random
-import shutil
 import sys
 import venv
 from pathlib import Path
@@ -131,7 +130,7 @@ def time_generated(inputs: list[tuple[str, str, str, int]], scale: float, seed: 
 def time_peer(twarc2: str | None) -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if not (twarc2 := twarc2 or shutil.which("twarc2")):
+        if not twarc2:
             venv.create(folder / "peer")
             pip = (sys.executable, "-m", "pip", "--python", folder / "peer/bin/python")
             process(*pip, "install", "--quiet", *_PEER)
