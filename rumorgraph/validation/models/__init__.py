@@ -27,7 +27,6 @@ MODELS: "Registry[type[Model]]" = Registry(
         "multidepth": f"{_HERE}.multidepth:MultiDepth",
         "agnn": f"{_HERE}.agnn:Agnn",
         "balanced": f"{_HERE}.balanced:Balanced",
-        "pcgnn": f"{_HERE}.balanced:Balanced",
         "gbad": f"{_HERE}.gbad:Gbad",
         "dominant": f"{_HERE}.outliers:Dominant",
         "cola": f"{_HERE}.outliers:Cola",
