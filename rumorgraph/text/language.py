@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from functools import cache as once
 from importlib.util import find_spec
+from itertools import zip_longest
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -52,9 +53,13 @@ class Parses(Sequence[list[Sentence]]):
         return _decode(self._packed[index])
 
 
-def parse(texts: Sequence[str], cache: Path | None = None) -> Parses:
+def parse(texts: Sequence[str], cache: Path | None = None, titles: Sequence[str] = ()) -> Parses:
+    """A text whose first line is its title, as a page's often is, is parsed from its second."""
     version = json.loads((_model_folder() / "meta.json").read_bytes())["version"]
-    items = [(text,) for text in texts]
+    items: list[Item] = [
+        (text, title) if title and text.startswith(f"{title}\n") else (text,)
+        for text, title in zip_longest(texts, titles, fillvalue="")
+    ]
     return Parses(cached_bytes(cache, f"parse-1 {version} {MODEL}", items, _parsed, MEMORY))
 
 
@@ -95,7 +100,8 @@ def _parsed(items: list[Item]) -> list[bytes]:
     with _parsing:
         if find_spec("cupy"):  # the choice holds for one thread, and comes before loading
             spacy.prefer_gpu()
-        texts = (_tidied(text[:MAX_CHARACTERS]) for (text,) in items)
+        bodies = (text.removeprefix("".join(title)) for text, *title in items)
+        texts = (_tidied(body[:MAX_CHARACTERS]) for body in bodies)
         documents = _pipeline(_model_folder(), os.getpid()).pipe(texts, batch_size=256)
         return [msgspec.msgpack.encode([_tokens(s) for s in each.sents]) for each in documents]
 

@@ -98,6 +98,16 @@ def test_who_is_quoted(text, quoted):
     assert [t.quoted for t in read(text)] == [quoted]
 
 
+def test_a_title_that_opens_the_text_does_not_run_into_it(tmp_path):
+    title = "Bridge closed after a flood"
+    text = f"{title}\nThe Ashby water board opened a dam."
+    workspace = with_stories(tmp_path, [text], title=[title])
+    workspace.build("knowledge")
+    sentences = [each["sentence"] for each in workspace.triples() if each["object"] == "dam"]
+    assert sentences == ["The Ashby water board opened a dam."]
+    assert cache.forget(workspace.cache, [text]) == 1
+
+
 def test_concepts():
     (sentences,) = language.parse(["Angela Merkel did not approve the budget of NATO in Paris."])
     assert concepts(sentences) == {

@@ -130,5 +130,6 @@ def _read(
     bodies = [
         text if t is None else text[len(t) + 1 :] for t, text in zip(titles, texts, strict=True)
     ]
-    parses = language.parse([title or "" for title in titles] + bodies, cache)
-    return [reader(parses[row] + parses[row + len(titles)]) for row in range(len(titles))]
+    titles = [title or "" for title in titles]
+    parses = language.parse(bodies + titles, cache, titles)
+    return [reader(parses[row + len(titles)] + parses[row]) for row in range(len(titles))]
