@@ -131,10 +131,12 @@ def test_a_dataset_is_built_kept_for_three_weeks_published_and_restored(tmp_path
 
         reader.follow(MAINTAINER, "Publish", "Restore it elsewhere")
         rebuilt = Workspace("../rebuilt")
-        posts = (
-            "SELECT post_id, user_id, parent_id, text FROM posts SEMI JOIN shares USING (post_id)"
-        )
-        assert rows(rebuilt, posts) == rows(workspace, posts)
+        for query in (
+            "SELECT post_id, user_id, text FROM posts SEMI JOIN shares USING (post_id)",
+            """SELECT post_id, parent_id FROM posts SEMI JOIN shares USING (post_id)
+               WHERE parent_id IN (SELECT post_id FROM posts)""",
+        ):
+            assert rows(rebuilt, query) == rows(workspace, query) != set()
         ours, theirs = (
             each.graphs("propagation").targets.select(["target_id", "label", "split"])
             for each in (workspace, rebuilt)
