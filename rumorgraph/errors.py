@@ -43,6 +43,6 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise MissingExtraError(
-            f"{purpose} needs the package {error.name!r}. In your rumorgraph clone, "
-            f'run: pip install ".[{extra}]"'
+            f"{purpose} needs the package {error.name!r}. "
+            f'Install it with: pip install "rumorgraph[{extra}]"'
         ) from error

@@ -62,7 +62,7 @@ def folder_option(hidden: bool = False) -> click.Option:
         metavar="DIR",
         hidden=hidden,
         expose_value=False,
-        callback=lambda context, _, path: path and enter(context, path),
+        callback=lambda context, _, path: enter(context, path or Path()),
         help="The workspace's folder. Default: the current one.",
     )
 

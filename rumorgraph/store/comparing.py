@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rumorgraph.progress import track
 from rumorgraph.schema import TABLES
 from rumorgraph.store.snapshot import Snapshot
 from rumorgraph.store.sql import Database, arrow, database, key_of
@@ -75,7 +76,7 @@ def compare(a: Snapshot, b: Snapshot) -> dict[str, Any]:
         db.execute("USE main")
         changes = arrow(db, _LABEL_CHANGES)
         return {
-            "tables": {name: _rows_changed(db, name) for name in _EDITS},
+            "tables": {name: _rows_changed(db, name) for name in track(_EDITS, "Comparing")},
             "labels_changed": len(changes),
             "label_changes": changes.slice(0, LISTED).to_pylist(),
             "classes": _classes(db),

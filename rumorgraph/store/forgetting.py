@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from rumorgraph.progress import track
 from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import REPOST
 from rumorgraph.store.redaction import AFFECTED, GONE, digest, name_gone, redact
@@ -123,7 +124,7 @@ def _redact_files(change: Transaction, journal: sqlite3.Connection) -> dict[str,
     ).fetchall()
     versions = dict(journal.execute('SELECT name, "commit" FROM versions'))
     taken, changed = dict.fromkeys(versions, 0), False
-    for (name, table, rows), listings in groupby(listed, lambda row: row[:3]):
+    for (name, table, rows), listings in groupby(track(listed, "Purging"), lambda row: row[:3]):
         file, derived = File(name, table, "log", rows), TABLES[table].derived
         if not (copy := redact(db, before, file, change.write)):
             continue

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rumorgraph.errors import InputError
+from rumorgraph.progress import track
 from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import REPOST
 from rumorgraph.store.sql import Database, arrow, conformed, key_of, literal, read_parquet, scalar
@@ -85,7 +86,7 @@ _LOSS = f"""
 def write_shared(db: Database, folder: Path) -> dict[str, int]:
     """One Parquet file for each table that has rows. Returns how many."""
     rows = {}
-    for name, query in SHARED.items():
+    for name, query in track(SHARED.items(), "Writing the release"):
         path = folder / f"{name}.parquet"
         ordered = f"FROM ({query}) ORDER BY {', '.join(TABLES[name].key)}"
         if count := scalar(db, f"COPY ({ordered}) TO {literal(path)} (COMPRESSION zstd)"):
@@ -118,7 +119,7 @@ def loss(db: Database) -> dict[str, dict[str, Any]]:
 
 
 def observe(change: Transaction, files: Mapping[str, Path]) -> None:
-    for name, path in files.items():
+    for name, path in track(files.items(), "Reading the release"):
         try:
             with pq.ParquetFile(path) as file:
                 for batch in file.iter_batches(_BATCH):

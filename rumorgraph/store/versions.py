@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from rumorgraph.errors import InputError
+from rumorgraph.progress import track
 from rumorgraph.registry import unknown_name
 from rumorgraph.schema import TABLES
 from rumorgraph.store.snapshot import Snapshot, listed_at
@@ -95,7 +96,7 @@ def as_of(latest: Snapshot, time: str) -> Snapshot:
 def checksums(db: Database, snapshot: Snapshot) -> dict[str, dict[str, Any]]:
     """Each table's row count and a sum of its rows' MD5s, so that files and order do not matter."""
     sums = {}
-    for name, table in TABLES.items():
+    for name, table in track(TABLES.items(), "Summing tables"):
         if not snapshot.has(name):
             continue
         # Unknown values are left out, so that a column added later does not change the sum.

@@ -85,7 +85,8 @@ def _recipe_with(ws: "Workspace", shared: "Release", platforms: set[str]) -> str
         ws.recipe()
         text = ws.recipe_path.read_text("utf-8-sig")
     own = tomllib.loads(text)
-    offered = shared.tables | {"platforms": {n: {} for n in PLATFORMS.names() if n in platforms}}
+    offered: Result = {"platforms": {name: {} for name in PLATFORMS.names() if name in platforms}}
+    offered = shared.tables | offered
     added = {
         key: lacking
         for key, named in offered.items()

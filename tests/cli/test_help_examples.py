@@ -9,6 +9,7 @@ import pytest
 from rumorgraph import Workspace
 from rumorgraph.cli import main
 from rumorgraph.sandbox import Sandbox, World
+from tests.docs.files import workbook
 from tests.docs.reader import reading
 
 RECIPE = """
@@ -52,7 +53,10 @@ def prepare(name, reader, world):
         case "forget":
             Path("requests.txt").write_text("x:20\n")
             return {"name.bsky.social": here.sql("SELECT handle FROM users LIMIT 1")[0]["handle"]}
+        case "run":
+            return {"-C my-dataset ": ""}
         case "import":
+            workbook(Path("posts.xlsx"), [("id", "Sent on", "text"), ("7", "2024-03-01", "Hello")])
             return {"rumorgraph": "rumorgraph -C imported"}
     return {}
 
