@@ -27,6 +27,13 @@ def hide_all_but(extra):
         def find_spec(cls, name, path=None, target=None):
             return None if name in hidden else super().find_spec(name, path, target)
 
+        @classmethod
+        def find_distributions(cls, context):
+            """Some libraries ask for a package's version to learn whether they can import it."""
+            if context.name and canonicalize_name(context.name) not in brought:
+                return []
+            return super().find_distributions(context)
+
     sys.meta_path[sys.meta_path.index(PathFinder)] = Finder
 
 
