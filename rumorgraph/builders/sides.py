@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from rumorgraph.graphs.splits import Split, SplitOptions, assign, related
 from rumorgraph.graphs.targets import with_column
+from rumorgraph.schema.splits import FROZEN_IN
 from rumorgraph.store import Snapshot
 
 
@@ -30,8 +31,9 @@ def give_sides(
     stored = _stored(snapshot, scheme)
     split = assign(targets, options, stored)
     ids = targets["target_id"].to_pylist()
-    if frozen:
-        tested = {name: _stored(version, scheme) for name, version in frozen.items()}
+    tested = _restored(snapshot, scheme)
+    tested |= {name: _stored(version, scheme) for name, version in frozen.items()}
+    if tested:
         cohorts = [[name for name in tested if tested[name].get(id_) == "test"] for id_ in ids]
         _keep_testing(split, cohorts, [stored.get(id_) for id_ in ids])
     sides = zip(ids, split.targets["split"].to_pylist(), strict=True)
@@ -49,6 +51,16 @@ def _stored(snapshot: Snapshot, scheme: str) -> dict[str, str]:
     with snapshot.connect() as db:
         query = "SELECT target_id, split FROM splits WHERE scheme = ?"
         return dict(db.execute(query, [scheme]).fetchall())
+
+
+def _restored(snapshot: Snapshot, scheme: str) -> dict[str, dict[str, str]]:
+    """The frozen test sets that came with a release, by version."""
+    if not snapshot.has("splits"):
+        return {}
+    with snapshot.connect() as db:
+        query = "SELECT DISTINCT scheme FROM splits WHERE starts_with(scheme, ?) ORDER BY 1"
+        found = db.execute(query, [scheme + FROZEN_IN]).fetchall()
+    return {name.rpartition(FROZEN_IN)[2]: _stored(snapshot, name) for (name,) in found}
 
 
 def _keep_testing(split: Split, cohorts: list[list[str]], stored: list[str | None]) -> None:

@@ -76,7 +76,7 @@ def restore(release: Path, estimate: bool) -> Outcome:
     done = workspace().restore(release, estimate=estimate)
     again = ["restore", str(release)]
     if estimate:
-        lines = [f"Restoring {done['version']} takes at most {cost(done)}."]
+        lines = [f"Restoring {done['version']} takes about {cost(done)}."]
         for name, each in done["platforms"].items():
             lines.append(f"  {name}: {things(each, 'posts')}, besides reposts")
         return Outcome(done, lines, again)

@@ -62,5 +62,5 @@ def _cell(value: Any) -> str:
 
 def _figure(value: Any) -> Any:
     if isinstance(value, float):
-        return f"{value:,.2f}"
+        return f"{value:z,.2f}"
     return f"{value:,}" if type(value) is int else value

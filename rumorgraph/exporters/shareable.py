@@ -9,7 +9,7 @@ from typing import Any
 from rumorgraph.errors import InputError
 from rumorgraph.exporters import folder as folders
 from rumorgraph.recipe import Recipe
-from rumorgraph.store import Database
+from rumorgraph.store import Database, Snapshot
 from rumorgraph.store.sharing import SHARED, write_shared
 from rumorgraph.store.sql import scalar
 from rumorgraph.store.versions import Version
@@ -38,7 +38,9 @@ def check_target(folder: Path) -> None:
         folders.check_replaceable(folder, earlier)
 
 
-def write(db: Database, version: Version, recipe: Recipe, folder: Path) -> dict[str, Any]:
+def write(
+    db: Database, version: Version, recipe: Recipe, frozen: dict[str, Snapshot], folder: Path
+) -> dict[str, Any]:
     notes = [REAL_IDS]
     from_x = scalar(db, "SELECT count(*) FROM posts WHERE starts_with(post_id, 'x:')")
     if from_x > X_IDS_LIMIT:
@@ -51,7 +53,7 @@ def write(db: Database, version: Version, recipe: Recipe, folder: Path) -> dict[
     settings = recipe.model_dump(mode="json", include=kept, exclude_unset=True)
     settings["platforms"] = {name: {} for name in recipe.platforms}
     with folders.replacing(folder) as draft:
-        rows = write_shared(db, draft)
+        rows = write_shared(db, frozen, draft)
         (draft / "README.md").write_text(_readme(version, notes), "utf-8")
         manifest = version.described() | {"generator": folders.GENERATOR, "format": "shareable"}
         manifest |= {"recipe": settings, "rows": rows, "files": folders.sealed(draft), "caches": []}

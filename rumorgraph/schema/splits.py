@@ -2,6 +2,10 @@
 
 from rumorgraph.schema.table import TEXT, Table
 
+# A restored release has no versions. Their frozen test sets are rows whose scheme ends with this
+# and the version's name.
+FROZEN_IN = " frozen in "
+
 TABLES = [
     Table(
         "splits",

@@ -13,6 +13,8 @@ from rumorgraph.errors import InputError
 from rumorgraph.progress import track
 from rumorgraph.schema import TABLES
 from rumorgraph.schema.ids import REPOST
+from rumorgraph.schema.splits import FROZEN_IN
+from rumorgraph.store.snapshot import Snapshot
 from rumorgraph.store.sql import Database, arrow, conformed, key_of, literal, read_parquet, scalar
 from rumorgraph.store.transaction import Transaction
 
@@ -57,8 +59,9 @@ SHARED = {
     "follows": "SELECT follower_id, followee_id FROM follows",
     **{
         name: f'SELECT * EXCLUDE ("commit", observed_at) FROM {name}'
-        for name in ("datasets", "members", "events", "published_splits", "splits")
+        for name in ("datasets", "members", "events", "published_splits")
     },
+    "splits": "SELECT scheme, target_id, split FROM splits UNION FROM frozen_tests",
 }
 
 # A repost has no text. It is back if it was dated, or if its user and its original are.
@@ -83,8 +86,19 @@ _LOSS = f"""
 """
 
 
-def write_shared(db: Database, folder: Path) -> dict[str, int]:
-    """One Parquet file for each table that has rows. Returns how many."""
+def write_shared(db: Database, frozen: Mapping[str, Snapshot], folder: Path) -> dict[str, int]:
+    """One Parquet file for each table that has rows. Returns how many.
+
+    `frozen` has the versions whose test stories must stay test stories.
+    """
+    db.execute("CREATE TEMP TABLE frozen_tests (scheme TEXT, target_id TEXT, split TEXT)")
+    for version, snapshot in frozen.items():
+        db.execute(f"""
+            INSERT INTO frozen_tests
+            SELECT scheme || {literal(FROZEN_IN + version)}, target_id, split
+            FROM ({snapshot.merged(TABLES["splits"])})
+            WHERE split = 'test' AND NOT contains(scheme, {literal(FROZEN_IN)})
+        """)
     rows = {}
     for name, query in track(SHARED.items(), "Writing the release"):
         path = folder / f"{name}.parquet"

@@ -68,7 +68,8 @@ def release(
         shared = None
         if shareable:
             with states.state(ws, version) as snapshot, snapshot.connect() as db:
-                shared = releases.write(db, named, states.recipe_of(ws, version), folder)
+                recipe, frozen = states.recipe_of(ws, version), states.cohorts(ws, named.commit)
+                shared = releases.write(db, named, recipe, frozen, folder)
     return named.described() | {"changed": not found, "shareable": shared}
 
 

@@ -1,11 +1,13 @@
 import json
+import shutil
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
+from rumorgraph import Workspace
 from rumorgraph.errors import InputError
-from rumorgraph.store import merge, migrations
+from rumorgraph.store import merge, migrations, sharing
 from rumorgraph.store.versions import checksums
 from rumorgraph.workspace.states import state
 from tests.store.crashes import interrupted
@@ -110,6 +112,20 @@ def test_training_stories_are_never_held_out_and_a_frozen_test_set_stays(filled,
     assert ({sides(filled)[story] for story in tested} == {"test"}) == freeze
     rows = filled.graphs("propagation").targets.to_pylist()
     assert {row["target_id"] for row in rows if row["cohorts"]} == (tested if freeze else set())
+
+    # A release of the grown workspace brings its frozen test set along.
+    other = Workspace(filled.path.parent / "other")
+    shutil.copytree(filled.path, other.path)
+    with other.store.journal() as journal:
+        journal.execute("DELETE FROM versions")
+    shared = Path(filled.release("v2", shareable=True)["shareable"]["out"])
+    with other.store.transaction("restore") as change:
+        sharing.observe(change, {"splits": shared / "splits.parquet"})
+    other.build("propagation", "again")
+    columns = ["target_id", "split", "cohorts"]
+    assert other.graphs("again").targets.select(columns).to_pylist() == [
+        {column: row[column] for column in columns} for row in rows
+    ]
 
 
 def test_a_shareable_release_has_ids_and_labels_but_no_text_or_endpoint(cli, filled, tmp_path):
