@@ -20,7 +20,7 @@ from rumorgraph.text.hub import FOLDER_VARIABLE
 MODEL = "en_core_web_sm"
 MODEL_VARIABLE = "RUMORGRAPH_SPACY"
 MAX_CHARACTERS = 50_000  # of one text; the parser's memory grows with it
-MEMORY = 700 * MB  # of a process that parses
+MEMORY = 750 * MB  # of a process that parses
 _parsing = Lock()
 
 

@@ -73,7 +73,7 @@ class Similarity(Builder[SimilarityOptions]):
     def shard(self, db: Database, spec: Spec) -> Shard:
         options = self.options
         ties = 2 * options.max_ties * len(set(options.shared)) * BYTES_AN_EDGE
-        require_room(db, "similarity", 6, lambda count: needed(count, options) + count * ties)
+        require_room(db, "similarity", 8, lambda count: needed(count, options) + count * ties)
         stories, counted = read_stories(db)
         require_text(stories, "similarity")
         nodes = StoryNodes(options, self.cache).rows(stories)
