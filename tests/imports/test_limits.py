@@ -73,6 +73,11 @@ def cases():
         "name.tgz": ("posts", repeated(header("a", 4000 * MB, b"L"), b"a", 4000), "header is over"),
         "many.tgz": ("posts", repeated(b"", header("a", 0, b"5"), 30), "members, the limit"),
         "folders.zip": ("posts", zipped({"a/" * 2000 + "b": ""}), "limit of 64 folders"),
+        "nameless.zip": (
+            "posts",
+            zipped({"name": ""}).replace(b"name", b"\0ame"),
+            "would lie outside",
+        ),
         "clash.zip": ("posts", zipped({"a": "", "a/b": ""}), "Cannot unpack"),
     }
 

@@ -143,3 +143,12 @@ def test_a_matrix_is_read_some_rows_at_a_time(tmp_path, monkeypatch, kind):
     assert np.array_equal(np.vstack(list(matrices.dense_rows(path, 7))), dense)
     with pytest.raises(InputError, match="7 rows of 3 columns, where 8"):
         list(matrices.dense_rows(path, 8))
+
+
+def test_a_time_beyond_the_calendar_names_its_file(workspace, tmp_path):
+    tree = {"type": 1, "tweet_id": 1, "user": 1}
+    tree["children"] = [tree | {"type": 2, "time": 1e12}]
+    with pytest.raises(InputError, match=r"politifact1\.json.*time"):
+        workspace.import_(
+            "fakenewsnet-hpn", write(tmp_path / "in", {"politifact_fake/politifact1.json": tree})
+        )

@@ -138,7 +138,7 @@ class _Unpacker:
         """Regular files only, so nothing unpacked can be a link to elsewhere."""
         if archive.suffix.lower() == ".zip":
             with zipfile.ZipFile(archive) as packed:
-                entries = [entry for entry in packed.filelist if not entry.is_dir()]
+                entries = [entry for entry in packed.filelist if not entry.filename.endswith("/")]
                 self._admit(len(entries), sum(entry.file_size for entry in entries))
                 for entry in entries:
                     with packed.open(entry) as stream:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import pyarrow as pa
@@ -18,6 +19,7 @@ _CITATION = (
     'Shu, Mahudeswaran, Wang, Liu, "Hierarchical Propagation Networks for Fake News Detection: '
     'Investigation and Exploitation", ICWSM 2020'
 )
+_LAST_SECOND = 2.5e11  # before the year 10000
 _KINDS = {2: "post", 3: "repost", 4: "reply"}
 
 _Row = tuple[str, str, str, str, str | None, str | None, float | None]
@@ -27,7 +29,7 @@ class _Node(msgspec.Struct, gc=False):
     type: int
     tweet_id: int | str
     user: int | str
-    time: float | None = None
+    time: Annotated[float, msgspec.Meta(ge=0, lt=_LAST_SECOND)] | None = None
     children: "tuple[_Node, ...]" = ()
 
 

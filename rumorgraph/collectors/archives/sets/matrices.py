@@ -68,7 +68,7 @@ def _width(members: ZipFile, size: int) -> int:
 
 def _rows(members: ZipFile, size: int) -> Iterator[np.ndarray]:
     width = _width(members, size)
-    lengths = np.diff(_Array(members, "indptr").take(size + 1).astype(np.int64))
+    lengths: np.ndarray = np.diff(_Array(members, "indptr").take(size + 1).astype(np.int64))
     if ((lengths < 0) | (lengths > width)).any():
         raise ValueError("a row has more values than columns")
     columns, values = _Array(members, "indices"), _Array(members, "data")

@@ -68,7 +68,8 @@ def _read_set(job: Job, folder: Path, name: str, short_name: str) -> None:
         members = {"story_id": stories, "given_id": names.take(roots)}
         job.add("members", pa.table(members | {"dataset": pa.repeat(job.dataset, len(roots))}))
     with blaming(f"the time map of {name}"):
-        times = pc.multiply(seconds.cast(COUNT), 1_000_000)
+        times = pc.multiply_checked(seconds.cast(COUNT), 1_000_000)
+        pc.min_max(times.cast(TIME)).as_py()  # raises for a year that Python cannot hold
     parent = _parents(job, folder / "A.txt", graph, is_root, times.to_numpy(zero_copy_only=False))
     is_top = (parent < 0) | is_root[parent]
     original = np.where(is_top, np.arange(len(graph)), parent)

@@ -148,7 +148,8 @@ def _add_reposts(part: Part, batch: list[tuple[dict[str, Any], list[_Repost]]]) 
     ]
     try:
         times = pc.binary_join_element_wise(pa.array(dates, TEXT), "+08:00", "").cast(TIME)
-    except pa.ArrowInvalid as error:
+        pc.min_max(times).as_py()  # raises for a year that Python cannot hold
+    except (pa.ArrowInvalid, OverflowError) as error:
         raise InputError(
             f"A repost's date is not as the CED set writes them: {error}. Get a whole copy."
         ) from None
