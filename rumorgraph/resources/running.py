@@ -24,6 +24,8 @@ from rumorgraph.resources import settings
 
 T = TypeVar("T")
 
+_PATIENCE = 30  # seconds, for a cluster that was started a moment ago
+
 
 def run_shards(
     function: Callable[..., T],
@@ -129,19 +131,21 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     with needs_extra("dask", "--scheduler"):
         from distributed import Client, KilledWorker
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ServiceError(
             f"Cannot reach a Dask scheduler at {address}. Start one with `dask scheduler`, or "
             "leave --scheduler out."
         ) from error
     with client:
-        if not (threads := sum(client.nthreads().values())):
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE)
+        except TimeoutError as error:
             raise ServiceError(
                 f"The cluster has no workers. Start some with `dask worker {address}`."
-            )
+            ) from error
         try:
-            yield client.get_executor(pure=False), threads
+            yield client.get_executor(pure=False), sum(client.nthreads().values())
         except FileNotFoundError as error:
             raise ServiceError(
                 f"A worker cannot find {error.filename or error}. Every worker must see the "
