@@ -32,7 +32,7 @@ def sources(tmp_path_factory):
     run(*git, *author, "commit", "--quiet", "--no-gpg-sign", "--message", "All", cwd=ROOT)
     run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT, cwd=folder)
     (wheel,) = folder.glob("rumorgraph-*.whl")
-    return {"wheel": wheel.as_uri(), "git": f"git+{folder.as_uri()}/repository.git"}
+    return {"wheel": wheel.as_uri(), "git": f"git+file://localhost{folder}/repository.git"}
 
 
 @pytest.fixture
