@@ -10,6 +10,7 @@ SPEED = [
     "feed",
     "collect",
     "graphs",
+    "labelling.speed",
     "stance",
     "export",
     "training",

@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.data import real_urls
 from benchmarks.measure import rumorgraph
-from benchmarks.urls import real_urls
 
 MOST_SECONDS, MOST_MB = 20, 500
 VOCABULARY = """minister vaccine flood video shows photo election tax border police river über niño

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from rumorgraph import Workspace
-from rumorgraph.builders.linking import ends
+from rumorgraph.builders.common.linking import ends
 from rumorgraph.sandbox import World
 from rumorgraph.store.sql import database
 

@@ -9,9 +9,9 @@ from typing import get_args
 from rumorgraph import Workspace
 from rumorgraph.builders import KINDS
 from rumorgraph.builders.features.options import Group
-from rumorgraph.builders.hetero import DEFAULT, PRESETS
+from rumorgraph.builders.pipeline.sharding import choose_stories
+from rumorgraph.builders.relational.hetero import DEFAULT, PRESETS
 from rumorgraph.builders.relational.relations import TIES
-from rumorgraph.builders.sharding import choose_stories
 from rumorgraph.graphs import Spec
 from rumorgraph.workspace.building import make_request
 

@@ -10,9 +10,9 @@ KINDS: Registry[type[Builder[Any]]] = Registry(
     "rumorgraph.builders",
     {
         "propagation": "rumorgraph.builders.propagation:Propagation",
-        "friendship": "rumorgraph.builders.friendship:Friendship",
-        "stance": "rumorgraph.builders.stance:Stance",
-        "hetero": "rumorgraph.builders.hetero:Hetero",
+        "friendship": "rumorgraph.builders.relational.friendship:Friendship",
+        "stance": "rumorgraph.builders.relational.stance:Stance",
+        "hetero": "rumorgraph.builders.relational.hetero:Hetero",
         "knowledge": "rumorgraph.builders.content.knowledge:Knowledge",
         "conceptual": "rumorgraph.builders.content.conceptual:Conceptual",
         "similarity": "rumorgraph.builders.content.similarity:Similarity",

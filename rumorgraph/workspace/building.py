@@ -11,7 +11,7 @@ from rumorgraph.workspace import content, layout, stances, states
 from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
-    from rumorgraph.builders.build import Request
+    from rumorgraph.builders.pipeline.build import Request
     from rumorgraph.graphs import GraphSet
     from rumorgraph.workspace import Workspace
 
@@ -58,7 +58,7 @@ def graphs(ws: "Workspace", name: str) -> "GraphSet":
 
 
 def _update(ws: "Workspace", request: "Request", refit: bool = False) -> Result:
-    from rumorgraph.builders.build import build
+    from rumorgraph.builders.pipeline.build import build
     from rumorgraph.graphs import GraphSet
     from rumorgraph.graphs.saving import publish
 
@@ -107,7 +107,7 @@ def make_request(ws: "Workspace", name: str, table: dict[str, Any], where: str) 
     from pydantic import create_model
 
     from rumorgraph.builders import KINDS
-    from rumorgraph.builders.build import Request
+    from rumorgraph.builders.pipeline.build import Request
     from rumorgraph.graphs.splits import SplitOptions
 
     layout.graph_folder(ws, name)

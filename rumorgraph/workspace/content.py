@@ -7,7 +7,7 @@ from rumorgraph.workspace import collecting, layout, states
 from rumorgraph.workspace.layout import Result
 
 if TYPE_CHECKING:
-    from rumorgraph.builders.build import Request
+    from rumorgraph.builders.pipeline.build import Request
     from rumorgraph.workspace import Workspace
 
 
@@ -22,7 +22,7 @@ def triples(ws: "Workspace", name: str = "knowledge") -> list[Result]:
 def link_names(ws: "Workspace", request: "Request") -> None:
     """Ask Wikidata about the names that it has not been asked about."""
     from rumorgraph.builders.content.knowledge import Knowledge
-    from rumorgraph.builders.sharding import choose_stories
+    from rumorgraph.builders.pipeline.sharding import choose_stories
     from rumorgraph.collectors.base import Scope
     from rumorgraph.collectors.wikidata import Wikidata
 

@@ -29,7 +29,7 @@ def draft(
 
     With `past`, they are read from the version or date that `like` was built from.
     """
-    from rumorgraph.builders.build import build
+    from rumorgraph.builders.pipeline.build import build
     from rumorgraph.graphs import GraphSet
 
     source = source or ws

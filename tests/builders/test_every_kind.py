@@ -8,7 +8,8 @@ import duckdb
 import pytest
 
 from rumorgraph import resources
-from rumorgraph.builders import KINDS, sharding
+from rumorgraph.builders import KINDS
+from rumorgraph.builders.pipeline import sharding
 from rumorgraph.errors import RecipeError
 from tests.builders.worlds import START, contents, rich_tables, workspace_of
 

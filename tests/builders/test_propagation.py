@@ -6,7 +6,8 @@ from datetime import timedelta
 import networkx as nx
 import pytest
 
-from rumorgraph.builders import following, ranges, sharding
+from rumorgraph.builders.common import following, ranges
+from rumorgraph.builders.pipeline import sharding
 from rumorgraph.errors import InputError, RecipeError
 from tests.builders.worlds import START, as_networkx, random_tables, workspace_of
 

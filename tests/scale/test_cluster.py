@@ -4,7 +4,7 @@ import time
 import pytest
 
 from rumorgraph import resources
-from rumorgraph.builders import sharding
+from rumorgraph.builders.pipeline import sharding
 from rumorgraph.sandbox import World
 
 

@@ -9,7 +9,7 @@ from rumorgraph import Workspace
 _SCRIPT = """
 import itertools, os, shutil, sys, traceback
 from rumorgraph import Workspace
-import rumorgraph.builders.build, rumorgraph.builders.propagation
+import rumorgraph.builders.pipeline.build, rumorgraph.builders.propagation
 
 source, action, how, every = sys.argv[1:]
 for stop in itertools.count(1, int(every)):

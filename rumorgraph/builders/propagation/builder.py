@@ -5,10 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.builders.base import Builder, Lookup
+from rumorgraph.builders.common.following import FollowsAmongSharers
+from rumorgraph.builders.common.forest import NONE
+from rumorgraph.builders.common.spread import cut, spread_inputs
 from rumorgraph.builders.features import PostFeatures, image
 from rumorgraph.builders.features.columns import CREDIBILITY
-from rumorgraph.builders.following import FollowsAmongSharers
-from rumorgraph.builders.forest import NONE
 from rumorgraph.builders.propagation import shape
 from rumorgraph.builders.propagation.edges import FLAGS, as_times, flagged_edges, tree_edges
 from rumorgraph.builders.propagation.follows import Follows, FollowsInGraphs
@@ -16,7 +17,6 @@ from rumorgraph.builders.propagation.layout import Layout, lay_out
 from rumorgraph.builders.propagation.options import PropagationOptions
 from rumorgraph.builders.propagation.parents import infer_parents
 from rumorgraph.builders.propagation.posts import UNKNOWN, link_posts, read_nodes
-from rumorgraph.builders.spread import cut, spread_inputs
 from rumorgraph.graphs import EdgeType, NodeType, Shard, Spec
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow, key_of

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph import resources
-from rumorgraph.builders.forest import NONE
+from rumorgraph.builders.common.forest import NONE
+from rumorgraph.builders.common.ranges import expand, find, joined, pair_keys
 from rumorgraph.builders.propagation.posts import UNKNOWN
-from rumorgraph.builders.ranges import expand, find, joined, pair_keys
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow
 

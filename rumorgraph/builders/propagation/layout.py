@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumorgraph.builders.forest import NONE, nearest_kept, renumbered, tops
+from rumorgraph.builders.common.forest import NONE, nearest_kept, renumbered, tops
 from rumorgraph.builders.propagation.options import PropagationOptions
 from rumorgraph.builders.propagation.parents import Edges
 from rumorgraph.builders.propagation.posts import BASIS, Posts

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from rumorgraph.builders.common.spread import SpreadOptions
 from rumorgraph.builders.features import FeatureOptions
-from rumorgraph.builders.spread import SpreadOptions
 
 
 class PropagationOptions(FeatureOptions, SpreadOptions):

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from rumorgraph import resources
-from rumorgraph.builders.forest import NONE
+from rumorgraph.builders.common.forest import NONE
 from rumorgraph.builders.propagation.follows import Follows
 from rumorgraph.builders.propagation.options import PropagationOptions
 from rumorgraph.builders.propagation.posts import BASIS, UNKNOWN, Posts

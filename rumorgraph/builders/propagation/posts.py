@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph import resources
-from rumorgraph.builders.forest import NONE, along_ancestors, cycle_heads, depths, renumbered
-from rumorgraph.builders.ranges import pair_keys
+from rumorgraph.builders.common.forest import NONE, along_ancestors, cycle_heads, depths, renumbered
+from rumorgraph.builders.common.ranges import pair_keys
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow, scalar
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from rumorgraph.builders.forest import NONE, depths, subtree_sizes, tops
+from rumorgraph.builders.common.forest import NONE, depths, subtree_sizes, tops
 from rumorgraph.builders.propagation.layout import Layout
 from rumorgraph.builders.propagation.posts import UNKNOWN
 from rumorgraph.graphs import Feature

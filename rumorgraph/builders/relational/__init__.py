@@ -1,1 +1,1 @@
-"""What the kinds `friendship`, `stance` and `hetero` share: typed nodes and named relations."""
+"""The kinds `friendship`, `stance` and `hetero`: typed nodes and named relations."""

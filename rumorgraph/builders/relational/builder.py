@@ -7,14 +7,14 @@ import pyarrow as pa
 from pydantic import Field, model_validator
 
 from rumorgraph.builders.base import Builder, Lookup
+from rumorgraph.builders.common.linking import degree_features, merged, with_degrees
+from rumorgraph.builders.common.spread import SpreadOptions, cut, spread_inputs
 from rumorgraph.builders.features import FeatureOptions
-from rumorgraph.builders.linking import degree_features, merged, with_degrees
 from rumorgraph.builders.relational import subjects
 from rumorgraph.builders.relational.co_sharing import co_sharing
 from rumorgraph.builders.relational.nodes import Nodes
 from rumorgraph.builders.relational.relations import CO_SHARED, Tie
 from rumorgraph.builders.relational.scene import follows_among_sharers, scene_inputs, set_scene
-from rumorgraph.builders.spread import SpreadOptions, cut, spread_inputs
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import EdgeType, Shard, Spec
 from rumorgraph.resources import require

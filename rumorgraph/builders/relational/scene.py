@@ -10,8 +10,8 @@ Rows name stories, posts and users by their keys, the hashes of their ids, and c
 """
 
 from rumorgraph.builders.base import Lookup
-from rumorgraph.builders.following import FollowsAmongSharers
-from rumorgraph.builders.spread import SpreadOptions
+from rumorgraph.builders.common.following import FollowsAmongSharers
+from rumorgraph.builders.common.spread import SpreadOptions
 from rumorgraph.store import Database
 from rumorgraph.store.sql import key_of
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rumorgraph.builders.base import Builder, Lookup
-from rumorgraph.builders.linking import degree_features, with_degrees
-from rumorgraph.builders.spread import SpreadOptions
+from rumorgraph.builders.common.linking import degree_features, with_degrees
+from rumorgraph.builders.common.spread import SpreadOptions
 from rumorgraph.builders.timed.events import as_events
 from rumorgraph.builders.timed.snapshots import SNAPSHOT, as_snapshots
 from rumorgraph.graphs import Feature, Shard, Spec

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from rumorgraph.builders.linking import ends
+from rumorgraph.builders.common.linking import ends
 from rumorgraph.graphs import Shard, Spec
 from rumorgraph.graphs.knowing import microseconds
 from rumorgraph.schema.table import TIME

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rumorgraph.builders.linking import merged
-from rumorgraph.builders.spread import ENDLESS_HOURS
+from rumorgraph.builders.common.linking import merged
+from rumorgraph.builders.common.spread import ENDLESS_HOURS
 from rumorgraph.builders.timed.events import times_of, with_values
 from rumorgraph.graphs import Feature, Shard, Spec
 from rumorgraph.resources import require

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rumorgraph.collectors.archives.job import Job, blaming
-from rumorgraph.collectors.archives.part import Shard
+from rumorgraph.collectors.archives.job import Job
+from rumorgraph.collectors.archives.part import Shard, blaming
 from rumorgraph.collectors.factchecks.records import find_rulings
 from rumorgraph.collectors.factchecks.rows import Batch, Corrections, RulingRows
 from rumorgraph.collectors.factchecks.ruling import Ruling

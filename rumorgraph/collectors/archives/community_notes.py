@@ -4,7 +4,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from rumorgraph.collectors.archives.job import WEAK, Job, blaming
+from rumorgraph.collectors.archives.job import Job
+from rumorgraph.collectors.archives.part import WEAK, blaming
 from rumorgraph.collectors.factchecks import notes
 from rumorgraph.store.sql import database
 

@@ -23,10 +23,8 @@ from rumorgraph.collectors.archives.aside import Aside
 from rumorgraph.collectors.archives.options import ImportOptions
 from rumorgraph.collectors.archives.part import (
     SHARD_MEMORY,
-    WEAK,
     Part,
     Shard,
-    blaming,
     run_shard,
     taken,
     visible,
@@ -39,8 +37,6 @@ from rumorgraph.store import Rows, Transaction
 from rumorgraph.store.sql import Database, database, scalar
 from rumorgraph.store.transaction import conform
 from rumorgraph.tabular import BadRow, Layout, read_batches, refusal
-
-__all__ = ["BASIS", "WEAK", "Job", "Published", "blaming"]
 
 T = TypeVar("T")
 U = TypeVar("U")

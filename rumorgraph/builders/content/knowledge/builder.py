@@ -10,6 +10,7 @@ import pyarrow as pa
 from pydantic import model_validator
 
 from rumorgraph.builders.base import Builder, Lookup
+from rumorgraph.builders.common.linking import degree_features, with_degrees
 from rumorgraph.builders.content.knowledge.mentions import Mention
 from rumorgraph.builders.content.knowledge.reference import WIKIDATA, Wikidata, read_triples
 from rumorgraph.builders.content.knowledge.triples import Triple, triples
@@ -23,7 +24,6 @@ from rumorgraph.builders.content.stories import (
 )
 from rumorgraph.builders.features import FeatureOptions, TextFeatures
 from rumorgraph.builders.features.options import Group
-from rumorgraph.builders.linking import degree_features, with_degrees
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import EdgeType, Feature, NodeType, Shard, Spec
 from rumorgraph.graphs.checking import FACTS, Checker, entity_key, predicate_key

@@ -11,9 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.builders.base import Builder
-from rumorgraph.builders.sharding import build_shards, choose_stories
-from rumorgraph.builders.sides import give_sides
-from rumorgraph.builders.targets import choose_task, gather_sources, gather_targets, with_extent
+from rumorgraph.builders.pipeline.sharding import build_shards, choose_stories
+from rumorgraph.builders.pipeline.sides import give_sides
+from rumorgraph.builders.pipeline.targets import (
+    choose_task,
+    gather_sources,
+    gather_targets,
+    with_extent,
+)
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import GraphSet, Shard
 from rumorgraph.graphs.encoding.speakers import without_records

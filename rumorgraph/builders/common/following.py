@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rumorgraph.builders.base import Lookup
-from rumorgraph.builders.ranges import expand, find, joined, pair_keys
+from rumorgraph.builders.common.ranges import expand, find, joined, pair_keys
 from rumorgraph.schema.table import TIME
 from rumorgraph.store import Database
 from rumorgraph.store.sql import arrow

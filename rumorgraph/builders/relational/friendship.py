@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from rumorgraph.builders import communities
 from rumorgraph.builders.features.options import DEFAULT_GROUPS, Group, Listed
+from rumorgraph.builders.relational import communities
 from rumorgraph.builders.relational.builder import Relational, RelationalOptions
 from rumorgraph.builders.relational.relations import TIES, Tie
 from rumorgraph.graphs import Shard, Spec

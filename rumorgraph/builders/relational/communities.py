@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_matrix
 
-from rumorgraph.builders.linking import ends
+from rumorgraph.builders.common.linking import ends
 from rumorgraph.errors import needs_extra
 from rumorgraph.graphs import Feature, Shard, Spec
 

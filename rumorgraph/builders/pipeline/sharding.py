@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from rumorgraph.builders.base import Builder, Lookup
-from rumorgraph.builders.staging import Part, stage
+from rumorgraph.builders.pipeline.staging import Part, stage
 from rumorgraph.errors import InputError
 from rumorgraph.graphs import Spec
 from rumorgraph.graphs.manifest import ShardEntry

@@ -1,0 +1,1 @@
+"""Runs a builder: stages its inputs, builds the shards, then labels, splits and fits."""
