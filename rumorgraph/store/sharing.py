@@ -102,8 +102,7 @@ def write_shared(db: Database, frozen: Mapping[str, Snapshot], folder: Path) -> 
     rows = {}
     for name, query in track(SHARED.items(), "Writing the release"):
         path = folder / f"{name}.parquet"
-        ordered = f"FROM ({query}) ORDER BY {', '.join(TABLES[name].key)}"
-        if count := scalar(db, f"COPY ({ordered}) TO {literal(path)} (COMPRESSION zstd)"):
+        if count := scalar(db, f"COPY ({query}) TO {literal(path)} (COMPRESSION zstd)"):
             rows[name] = count
         else:
             path.unlink()
