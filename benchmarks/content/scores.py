@@ -137,7 +137,9 @@ def triples(folder: Path) -> Figures:
     workspace.build("knowledge")
     found = workspace.triples()
     for each in random.Random(0).sample(found, 100):
-        print(*(each[key] for key in ("subject", "predicate", "object", "sentence")), sep=" | ")
+        marks = " ".join(key for key in ("negated", "hedged", "quoted") if each[key])
+        triple = (each[key] for key in ("subject", "predicate", "object"))
+        print(*triple, marks, each["sentence"], sep=" | ")
     return {"triples": len(found)}
 
 

@@ -39,12 +39,49 @@ def plain(text):
             "The Federal Bureau of Investigation met. The FBI sued Google.",
             ["Federal Bureau of Investigation|sue|Google"],
         ),
+        ("The attack killed at least 20 people.", ["attack|kill|at least 20 people"]),
+        ("Putin cancelled a visit to France.", ["Putin|cancel|visit to France"]),
+        ("Google is going to buy Nokia.", ["Google|be going to buy|Nokia"]),
+        ("Obama denied that Congress passed the law.", ["Congress|not pass|law"]),
+        ("The army hit the rebels' camps and depots.", ["army|hit|rebels' camps"]),
         ("Did Google buy Nokia?", []),
         ("If Google buys Nokia, we leave.", []),
     ],
 )
 def test_triples(text, expected):
     assert plain(text) == {tuple(each.split("|")) for each in expected}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lewis questioned his legitimacy.",
+        "Ohio became the first state to ban the sale.",
+        "Spicer made a big show of handing over the salary.",
+        "The army announced an operation to retake the city.",
+        "France accused the regime of a massacre.",
+        "The principal dragged politics into the program.",
+        "The blast took place outside the town.",
+        "The attack calls into question the peace process.",
+        "Trump fast-tracked the system.",
+        "Russia played a role in the war.",
+        "Microsoft hired 16.",
+        "A monitor said on Friday.",
+        "Control is split between the rebels and the army.",
+        "That is a topic the candidate cites on the trail.",
+        "Congress passes the law only if Obama agrees.",
+        "Congress did not always support the law.",
+        "Obama did not say that Congress passed the law.",
+        "Congress didn t pass the law.",
+        "AFP Tuesday 29 Apr 2014 Mortar shells slammed into Damascus.",
+    ],
+)
+def test_a_triple_that_would_be_cut_short_or_garbled_is_left_out(text):
+    assert not plain(text)
+
+
+def test_what_is_going_to_happen_is_hedged():
+    assert [t.hedged for t in read("Google is going to buy Nokia.")] == [True]
 
 
 @pytest.mark.parametrize(

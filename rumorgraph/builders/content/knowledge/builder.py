@@ -129,6 +129,7 @@ class _Whole(Lookup):
 class Knowledge(Builder[KnowledgeOptions]):
     Options = KnowledgeOptions
     in_processes = True
+    revision = 2
 
     def __init__(self, options: KnowledgeOptions, cache: Path) -> None:
         super().__init__(options, cache)

@@ -4,23 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from rumorgraph.builders.content.grammar import SUBJECTS, VERBS, Clauses
-from rumorgraph.builders.content.knowledge.mentions import Mention, Names, mention
+from rumorgraph.builders.content.knowledge.doubts import SAYING, incomplete, limited, misread
+from rumorgraph.builders.content.knowledge.mentions import TIMES, Mention, Names, conjuncts, mention
 from rumorgraph.text.language import Sentence, words_of
 
 MAX_TOKENS = 120  # a longer "sentence" is a list or a table
-_SAYING = {
-    "say", "tell", "claim", "state", "report", "write", "add", "announce", "allege", "argue",
-    "insist", "suggest", "warn", "note", "explain", "tweet", "declare", "admit", "confirm", "deny",
-    "assert", "acknowledge", "reveal", "believe", "think", "testify", "show",
-}  # fmt: skip
 _FACTUAL_MARKS = {"because", "after", "when", "while", "as", "since", "although", "though"}
 _DOUBTS = {"allegedly", "reportedly", "supposedly", "falsely", "maybe", "perhaps", "possibly"}
-_NEARLY = {"almost", "nearly"}
-# Their object means little without the phrase after it: "prevented Lee from voting".
-_THREE_PARTS = {
-    "prevent", "stop", "keep", "bar", "ban", "blame", "compare", "provide", "supply", "put", "turn",
-}  # fmt: skip
-_TIMES = ("DATE", "TIME")
 
 
 @dataclass(frozen=True)
@@ -59,19 +49,21 @@ def _of_verb(
     clauses: Clauses, verb: int, text: str, names: Names, in_quotes: bool
 ) -> Iterator[Triple]:
     asserted, sayer = _standing(clauses, verb)
-    if not asserted:
+    chain = _coordinated(clauses, verb)
+    if not asserted or misread(clauses, chain) or limited(clauses, chain):
         return
     speaker = mention(clauses, sayer) if sayer is not None and sayer >= 0 else None
     unnamed = "someone" if sayer is not None or in_quotes else None
     quoted = names.merged(speaker).name if speaker else unnamed
     denials = [place for place, _ in clauses.denials(verb)]
-    helpers = [c for v in _coordinated(clauses, verb) for c in clauses.children(v, "aux", "advmod")]
-    if any(clauses.word(helper) in _NEARLY for helper in helpers):
-        return
+    helpers = [c for v in chain for c in clauses.children(v, "aux", "advmod")]
     hedged = any(clauses.tokens[c].tag == "MD" or clauses.word(c) in _DOUBTS for c in helpers)
+    hedged |= (clauses.word(verb), clauses.tokens[verb].tag) == ("going", "VBG") and bool(
+        clauses.children(verb, "xcomp")
+    )
     for subjects, plain, written, objects, denied in _frames(clauses, verb):
-        for one in clauses.with_conjuncts(subjects):
-            for other in clauses.with_conjuncts(objects):
+        for one in conjuncts(clauses, subjects):
+            for other in conjuncts(clauses, objects):
                 subject, object_ = mention(clauses, one), mention(clauses, other)
                 if not (subject and object_):
                     continue
@@ -106,15 +98,17 @@ def _frames(clauses: Clauses, verb: int) -> Iterator[_Frame]:
         return
     # "plans to close the bank" is one predicate: the bank is not said to be closed.
     for inner in clauses.children(verb, "xcomp"):
-        simple = not (_incomplete(clauses, inner) or any(clauses.denials(inner)))
-        if simple and inner == verb + 2 and clauses.word(verb + 1) == "to":
+        simple = not (incomplete(clauses, inner) or any(clauses.denials(inner)))
+        if simple and plain != "be" and inner == verb + 2 and clauses.word(verb + 1) == "to":
             more = f" to {_with_particle(clauses, inner, clauses.lemma(inner))}"
-            lead = f"be {written}" if passive else plain
+            lead = f"be {written}" if passive or written == "going" else plain
             yield subjects, lead + more, written + more, clauses.children(inner, "dobj"), negated
-    if _incomplete(clauses, verb):
+    if incomplete(clauses, verb):
         return
     plain, written = (_with_particle(clauses, verb, form) for form in (plain, written))
     objects = [child for child in clauses.children(verb, "dobj", "attr") if child > verb]
+    if any(clauses.tokens[each].entity in TIMES for each in objects):  # "spent the week"
+        return
     for other in clauses.children(verb, "conj"):  # "wrote and signed the law"
         if not objects and other == verb + 2:
             objects = clauses.children(other, "dobj")
@@ -136,7 +130,7 @@ def _frames(clauses: Clauses, verb: int) -> Iterator[_Frame]:
                     and any(clauses.tokens[c].entity for c in whole)
                 ):
                     yield subjects, f"be {role}", role, whole, negated or clauses.excluded(noun)
-    elif not objects:
+    elif not objects and plain not in SAYING:
         state = next(iter(clauses.children(verb, "acomp")), verb)
         plain = f"be {written}" if passive else plain
         if state != verb:
@@ -146,23 +140,10 @@ def _frames(clauses: Clauses, verb: int) -> Iterator[_Frame]:
         for to in clauses.children(state, "prep"):
             if 0 < to - state <= 1 + len(clauses.children(verb, "prt")):
                 word, things = clauses.word(to), clauses.children(to, "pobj")
-                if plain != "be" or not any(clauses.tokens[c].entity in _TIMES for c in things):
+                when = plain == "be" and any(clauses.tokens[c].entity in TIMES for c in things)
+                if not when and word != "between":  # which holds of a pair, not of each
                     denied = negated or clauses.excluded(to)
                     yield subjects, f"{plain} {word}", f"{written} {word}", things, denied
-
-
-def _incomplete(clauses: Clauses, verb: int) -> bool:
-    """Whether a subject and an object alone would not be what the clause says."""
-    phrases = {clauses.word(child) for child in clauses.children(verb, "prep")}
-    if (
-        clauses.children(verb, "dobj")
-        and phrases
-        and ("as" in phrases or clauses.lemma(verb) in _THREE_PARTS)
-    ):
-        return True
-    degrees = [c for state in clauses.children(verb, "acomp") for c in clauses.children(state)]
-    lessened = any(clauses.word(each) in ("less", "least", "too") for each in degrees)
-    return lessened or bool(clauses.children(verb, "xcomp", "ccomp", "oprd", "dative", "expl"))
 
 
 def _finite(clauses: Clauses, chain: list[int]) -> bool:
@@ -212,9 +193,9 @@ def _standing(clauses: Clauses, verb: int) -> tuple[bool, int | None]:
             return True, next(iter(sources), -1)
         if token.head == place:
             asides = clauses.children(place, "parataxis")
-            said = [each for each in asides if clauses.lemma(each) in _SAYING]
+            said = [each for each in asides if clauses.lemma(each) in SAYING]
             return True, _sayer(clauses, said[0]) if said else None
-        if token.dep == "ccomp" and clauses.lemma(token.head) in _SAYING:
+        if token.dep == "ccomp" and clauses.lemma(token.head) in SAYING:
             return _standing(clauses, token.head)[0], _sayer(clauses, token.head)
         if token.dep in ("xcomp", "csubj", "pcomp", "acl") or (
             token.dep == "ccomp" and place > token.head
