@@ -69,15 +69,17 @@ class Snapshot:
         base, delta = self.of(table.name, "base"), self.of(table.name, "delta")
         if not base:
             return f"SELECT {conformed(table.schema, ())} WHERE false"
-        if self.past and not table.derived:
-            log = self.observations(self.of(table.name, "log"))
-            return merge_query(table, f"{log} WHERE {self.past}")
-        if not delta:
-            return f"FROM {self.scan(base)}"
-        return (
-            f"FROM {self.scan(base)} ANTI JOIN {self.scan(delta)} AS delta"
-            f" USING ({', '.join(table.key)}) UNION ALL FROM {self.scan(delta)}"
-        )
+        key, now = ", ".join(table.key), f"FROM {self.scan(base)}"
+        if delta:
+            now += f" ANTI JOIN {self.scan(delta)} AS delta USING ({key})"
+            now += f" UNION ALL FROM {self.scan(delta)}"
+        if not self.past or table.derived:
+            return now
+        # A merged row has its key's last commit and time, so only later ones need merging again.
+        later = f"SELECT {key} FROM ({now}) WHERE NOT ({self.past})"
+        log = self.observations(self.of(table.name, "log"))
+        seen = f"{log} SEMI JOIN ({later}) AS later USING ({key}) WHERE {self.past}"
+        return f"FROM ({now}) WHERE {self.past} UNION ALL ({merge_query(table, seen)})"
 
     def connect(self) -> Database:
         """A database with a view of every table."""
