@@ -97,6 +97,8 @@ def test_what_is_going_to_happen_is_hedged():
         "Not a single senator signed the law.",
         "Neither Congress nor Obama passed the law.",
         "Congress neither wrote nor passed the law.",
+        "Although neither Lee nor other experts we consulted said the loss was clear evidence of"
+        " decline, most thought so.",
         "Congress did not write the law or pass the budget.",
         "Congress did not write the law, nor did Obama sign the budget.",
         "Congress no longer supports the law.",

@@ -20,6 +20,7 @@ _IDIOMS = {
     ("come", "as"), ("call", "into"), ("take", "into"), ("bring", "to"), ("take", "place"),
     ("take", "part"), ("take", "effect"), ("make", "sense"),
 }  # fmt: skip
+_WIDE_DENIALS = {"neither", "nor", "nobody", "none"}
 _BREAKS = {":", ";", "|", "?", "\n"}
 _LIMITS = {"almost", "nearly", "only", "if", "unless"}
 
@@ -62,6 +63,11 @@ def _joined(clauses: Clauses, verb: int) -> bool:
     """Whether "and" or a comma leads to it. After a noun, it has a subject of its own."""
     before = (t for t in reversed(clauses.tokens[:verb]) if t.pos not in ("AUX", "ADV", "PART"))
     return next((token.pos in ("CCONJ", "PUNCT") for token in before), False)
+
+
+def after_a_wide_denial(clauses: Clauses, verb: int) -> bool:
+    """Whether "neither" or the like comes first. The parser often loses what these reach."""
+    return any(clauses.word(place) in _WIDE_DENIALS for place in range(verb))
 
 
 def limited(clauses: Clauses, chain: list[int]) -> bool:

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from rumorgraph.builders.content.grammar import SUBJECTS, VERBS, Clauses
-from rumorgraph.builders.content.knowledge.doubts import SAYING, incomplete, limited, misread
+from rumorgraph.builders.content.knowledge.doubts import (
+    SAYING,
+    after_a_wide_denial,
+    incomplete,
+    limited,
+    misread,
+)
 from rumorgraph.builders.content.knowledge.mentions import TIMES, Mention, Names, conjuncts, mention
 from rumorgraph.text.language import Sentence, words_of
 
@@ -55,7 +61,7 @@ def _of_verb(
     speaker = mention(clauses, sayer) if sayer is not None and sayer >= 0 else None
     unnamed = "someone" if sayer is not None or in_quotes else None
     quoted = names.merged(speaker).name if speaker else unnamed
-    denials = [place for place, _ in clauses.denials(verb)]
+    denials = any(clauses.denials(verb)) or after_a_wide_denial(clauses, verb)
     helpers = [c for v in chain for c in clauses.children(v, "aux", "advmod")]
     hedged = any(clauses.tokens[c].tag == "MD" or clauses.word(c) in _DOUBTS for c in helpers)
     hedged |= (clauses.word(verb), clauses.tokens[verb].tag) == ("going", "VBG") and bool(
