@@ -85,5 +85,5 @@ def test_sql_prints_every_type_as_json(cli, workspace):
     query = """SELECT sum(n) AS n, 'nan'::DOUBLE AS x, TIMESTAMPTZ '2026-01-02 03:04:05+01' AS t,
         ['a'] AS l, 1 AS twice, 2 AS twice FROM range(3) AS r(n)"""
     assert cli.json("-C", workspace.path, "sql", query) == [
-        {"n": 3, "x": None, "t": "2026-01-02T02:04:05+00:00", "l": ["a"], "twice": 1, "twice_": 2}
+        {"n": 3, "x": None, "t": "2026-01-02T02:04:05+00:00", "l": ["a"], "twice": 1, "twice_1": 2}
     ]
