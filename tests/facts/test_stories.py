@@ -1,5 +1,6 @@
 import pytest
 
+from rumorgraph.collectors.stories.walls import wall
 from rumorgraph.collectors.stories.wayback import may_ask
 from rumorgraph.recipe.claims import StorySettings
 from rumorgraph.sandbox.server import Listener, Reply
@@ -214,3 +215,9 @@ def test_links_in_the_fact_checks_body_are_candidates_without_a_verdict(web, mon
     web.workspace.collect("stories")
     assert web.pairs("SELECT url, role FROM appearances") == dict.fromkeys(links, "cited")
     assert sorted(texts(web)) == links[:2]
+
+
+def test_a_count_of_404_is_no_missing_page():
+    text = "The city has bought 404 bicycles for its staff to ride between its offices. " * 6
+    assert wall(["City buys bicycles"], text, text) is None
+    assert wall([], "", "Sorry, 404 not there") == wall([], "", "404 Gone") == "soft_404"

@@ -90,7 +90,7 @@ class _InSmallReads(io.BufferedReader):
     """tarfile reads a header into memory, whatever size it claims."""
 
     def read(self, size: int | None = -1) -> bytes:
-        if size is None or not 0 <= size <= MAX_HEADER:
+        if size is None or not 0 <= size < MAX_HEADER:  # Python 3.13 reads 1 MB at a time
             raise tarfile.ReadError(f"a member's header is over the limit of {MAX_HEADER >> 20} MB")
         return super().read(size)
 

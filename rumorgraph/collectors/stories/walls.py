@@ -19,7 +19,8 @@ _NOTICES = {
     r"(?:does(?:n't| not) exist|(?:has|may have|might have) (?:been )?(?:re)?moved"
     r"|has been deleted)"
     r"|(?:can't|cannot|couldn't|could not)(?: seem to)? find (?:the|that|this|what)"
-    r"|nothing (?:was )?found|\b404\b|página não (?:foi )?encontrada|página no encontrada"
+    r"|error 404|(?<!\w )\b404\b|\b404\b(?! (?!error|not|page)\w)"  # but not "sold 404 bicycles"
+    r"|nothing (?:was )?found|página não (?:foi )?encontrada|página no encontrada"
     r"|page (?:introuvable|non trouvée)|seite (?:wurde )?nicht gefunden|pagina non trovata"
     r"|страница не найдена|sayfa bulunamadı|halaman tidak ditemukan|الصفحة غير موجودة",
     "blocked": r"checking your browser|verify (?:that )?you are (?:a )?human"

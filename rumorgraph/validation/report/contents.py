@@ -72,7 +72,8 @@ def _over_time(trial: Trial) -> Iterator[Figure]:
         place = (periods - periods.min()).astype(int) // length
         if place.max() < MAX_PERIODS:
             break
-    labels = [str(periods.min() + index * length) for index in range(place.max() + 1)]
+    step = np.array(length, f"timedelta64[{unit}]")
+    labels = [str(periods.min() + index * step) for index in range(place.max() + 1)]
     series = _by_class(trial, trial.labels[0, trial.used][dated], place)
     yield charts.bars("Classes over time", labels, series, "first post", "stories")
 
