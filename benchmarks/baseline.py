@@ -39,6 +39,7 @@ def node_features(post: dict, user: dict) -> dict:
 
 def spread_tree(posts: list[dict], users: dict, follows: dict) -> nx.DiGraph:
     tree = nx.DiGraph()
+    tree.add_nodes_from(post["post_id"] for post in posts)
     latest, most_followed = defaultdict(dict), {}
     for place, post in enumerate(posts):
         name, author = post["post_id"], post["user_id"]
@@ -111,7 +112,10 @@ def story_graph(posts: list[dict], users: dict, follows: dict) -> nx.DiGraph:
 
 
 def main(folder: str) -> None:
-    sql = Workspace(folder).sql
+    def sql(query: str) -> list[dict]:
+        with Workspace(folder).store.reading() as db:
+            return db.sql(query).to_arrow_table().to_pylist()
+
     profiles = f"SELECT user_id, name, description, created_at, {', '.join(PROFILE)} FROM users"
     users = {user["user_id"]: user for user in sql(profiles)}
     follows, stories = defaultdict(set), defaultdict(list)

@@ -1,6 +1,6 @@
 """Every command at three sizes, through the CLI and the API. `importing` times the imports.
 
-    python -m benchmarks.commands [--sizes 2000 50000 500000] [--only WORD...] [--memory 2GB]
+    python -m benchmarks.commands [--sizes 2000 50000 500000] [--only WORD...] [--memory 4GB]
 
 CLI times are whole processes. API times are the call alone, on a copy of the workspace. `growth` is
 the CLI's time at the last size over its time at the one before. Commands that collect run against
@@ -54,7 +54,7 @@ class Run:
         cli, api = (self.folder / side / name for side in ("cli", "api"))
         try:
             whole, alone = rumorgraph("-C", cli, *step.command()), None
-            if not self.asked.no_api:
+            if self.posts <= self.asked.api_up_to:
                 alone = float(process(sys.executable, "-c", _API, api, step.call()).stdout)
         except subprocess.CalledProcessError:
             self.failed.append(f"`{step.title}` failed at {self.posts:,} posts")
@@ -68,7 +68,7 @@ class Run:
 
 
 def time_on_tables(run: Run) -> None:
-    folder = make_workspace(run.folder / "cli/tables", run.posts, run.asked.seed)
+    folder = make_workspace(run.folder / "cli/tables", run.posts, run.asked.seed, label_posts=True)
     shutil.copytree(folder, run.folder / "api/tables")
     query = "SELECT url, user_id FROM stories, users LIMIT 1"
     (row,) = json.loads(rumorgraph("-C", folder, "sql", query, "--json").stdout)
@@ -117,7 +117,7 @@ def report(runs: list[Run]) -> list[str]:
     print("|---" * (len(runs) + 3) + "|")
     for title, (last, _) in runs[-1].timed.items():
         timed = [run.timed[title] for run in runs if title in run.timed]
-        cells = [f"{cli.seconds:.1f}" + (f" ({api:.1f})" if api else "") for cli, api in timed]
+        cells = [_cell(*run.timed[title]) if title in run.timed else "failed" for run in runs]
         growth = last.seconds / timed[-2:][0][0].seconds
         peak = max(cli.peak_mb for cli, _ in timed)
         print("|", " | ".join([f"`{title}`", *cells, f"{growth:.1f}x", f"{peak:,.0f}"]), "|")
@@ -128,12 +128,16 @@ def report(runs: list[Run]) -> list[str]:
     return faults
 
 
+def _cell(cli: Measured, api: float | None) -> str:
+    return f"{cli.seconds:.1f}" + (f" ({api:.1f})" if api else "")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[2_000, 50_000, 500_000])
     parser.add_argument("--only", nargs="+", default=[], help="steps whose name has such a word")
-    parser.add_argument("--no-api", action="store_true", help="time the CLI alone")
-    parser.add_argument("--memory", default="2GB")
+    parser.add_argument("--api-up-to", type=int, default=10**9, help="the most posts for the API")
+    parser.add_argument("--memory", default="4GB")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     asked = parser.parse_args()
     os.environ["RUMORGRAPH_MEMORY"] = asked.memory

@@ -35,11 +35,11 @@ def networkx(folder: Path, seed: int) -> None:
     ours = rumorgraph("-C", folder, "build", "propagation", "--json")
     theirs = process(sys.executable, "-m", "benchmarks.baseline", folder)
     built = json.loads(ours.stdout)
-    if [built["nodes"], built["edges"]] != [int(count) for count in theirs.stdout.split()]:
-        raise SystemExit(f"The baseline's nodes and edges differ: {theirs.stdout}")
     print(f"1M posts give {built['nodes']:,} nodes and {built['edges']:,} edges")
     print("rumorgraph", ours, "\nnetworkx  ", theirs)
     print(f"ratio {theirs.seconds / ours.seconds:.1f}x")
+    if [built["nodes"], built["edges"]] != [int(count) for count in theirs.stdout.split()]:
+        raise SystemExit(f"The baseline's nodes and edges differ: {theirs.stdout}")
 
 
 def dask(folder: Path, seed: int) -> None:
