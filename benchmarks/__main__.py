@@ -14,6 +14,7 @@ SPEED = [
     "stance",
     "export",
     "training",
+    "refresh",
     "scale",
 ]
 

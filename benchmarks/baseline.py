@@ -37,9 +37,22 @@ def node_features(post: dict, user: dict) -> dict:
     }
 
 
+def in_order(posts: list[dict]) -> list[dict]:
+    """By time, and within one second, parents before their children."""
+    named = {post["post_id"]: post["via_id"] or post["parent_id"] for post in posts}
+    at = Counter(post["created_at"] for post in posts)
+
+    def key(post: dict) -> tuple:
+        name, depth = post["post_id"], 0
+        while at[post["created_at"]] > 1 and (name := named.get(name)):
+            depth += 1
+        return post["created_at"], depth, post["post_id"]
+
+    return sorted(posts, key=key)
+
+
 def spread_tree(posts: list[dict], users: dict, follows: dict) -> nx.DiGraph:
     tree = nx.DiGraph()
-    tree.add_nodes_from(post["post_id"] for post in posts)
     latest, most_followed = defaultdict(dict), {}
     for place, post in enumerate(posts):
         name, author = post["post_id"], post["user_id"]
@@ -82,7 +95,7 @@ def add_shape(graph: nx.DiGraph, tree: nx.DiGraph) -> None:
 
 
 def story_graph(posts: list[dict], users: dict, follows: dict) -> nx.DiGraph:
-    posts.sort(key=lambda post: (post["created_at"], post["post_id"]))
+    posts = in_order(posts)
     cutoff = posts[0]["created_at"] + timedelta(hours=24)
     posts = [post for post in posts if post["created_at"] <= cutoff]
     graph, written = nx.DiGraph(), defaultdict(list)

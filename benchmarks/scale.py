@@ -45,21 +45,23 @@ def networkx(folder: Path, seed: int) -> None:
 def dask(folder: Path, seed: int) -> None:
     from benchmarks.cluster import cluster
 
-    make_workspace(folder, 2_000_000, seed)
+    posts = make_workspace(folder / "posts", 2_000_000, seed)
+    texts = make_workspace(folder / "texts", 500_000, seed)
     jobs = {
-        "build": ("build", "propagation"),
-        "build with style features": ("build", "propagation", "--name", "s", "--set", "add=style"),
-        "sharded export": ("export", "propagation", "--format", "pyg-sharded"),
+        "build propagation, 2M posts": (posts, "build", "propagation"),
+        "its sharded export": (posts, "export", "propagation", "--format", "pyg-sharded"),
+        "build knowledge, 2,500 stories": (texts, "build", "knowledge"),
     }
     seconds = {name: [] for name in jobs}
     for workers in (1, 2):
         with cluster(workers, pinned=True) as (address, _):
             for name, job in jobs.items():
-                seconds[name].append(rumorgraph("-C", folder, *job, "--scheduler", address).seconds)
-        for made in ("graphs", "exports"):
-            shutil.rmtree(folder / made)
+                seconds[name].append(rumorgraph("-C", *job, "--scheduler", address).seconds)
+        for made in ("graphs", "exports", "cache"):
+            for path in folder.glob(f"*/{made}"):
+                shutil.rmtree(path)
     for name, (one, two) in seconds.items():
-        print(f"2M posts, {name}: one worker {one:.1f} s, two {two:.1f} s, {one / two:.2f}x")
+        print(f"{name}: one worker {one:.1f} s, two {two:.1f} s, {one / two:.2f}x")
 
 
 def _gigabytes(folder: Path) -> float:
